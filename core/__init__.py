@@ -1,0 +1,1 @@
+"""PyTorch: backbones, methods, episodes, training and evaluation."""

@@ -1,0 +1,63 @@
+"""The default backbone: BlazePose's landmarks, then a learned embedding."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from torch import Tensor
+
+from core.backbones.base import Backbone, Outputs
+from core.blazepose import reading
+from core.blazepose.networks import Landmarker, Networks
+from core.pose import figures, invention, sightings
+from core.pose.embedding import PoseEmbedding
+from core.settings import Architecture, Recipe
+from fsct.bundle import Search
+
+
+class PoseBackbone(Backbone):
+    dim = PoseEmbedding.DIM
+    side_dim = PoseEmbedding.SIDE_DIM
+    image_size = Landmarker.SIZE
+    licence = "Apache-2.0; BlazePose's weights are Google's, Apache-2.0"
+    invents = True
+    search = Search()
+    recipe = Recipe(
+        epochs=16,
+        episodes=500,
+        ways=64,
+        shots=(1, 1, 2, 3, 5),
+        queries=2,
+        learning_rate=2e-3,
+        weight_decay=0.05,
+        anneal=True,
+        metric_loss=True,
+    )
+    pretrained: Networks
+
+    def __init__(self, settings: Architecture) -> None:
+        super().__init__()
+        self.pretrained = Networks()
+        self.embedding = PoseEmbedding()
+
+    def prepare(self, files: Iterable[Path], *, training: bool) -> Iterator[Tensor | None]:
+        for bodies in sightings.collect(files, varied=training):
+            yield None if bodies is None else figures.from_bodies(bodies)
+
+    def invent(self, classes: Tensor) -> Tensor:
+        return invention.invent(classes)
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        return self.embedding(inputs)
+
+    def look(self, image: Tensor, roi: Tensor, *, careful: bool) -> Outputs:
+        if careful:
+            seen = reading.study(self.pretrained.full, image, roi)
+        else:
+            seen = reading.glance(self.pretrained.lite, image, roi)
+        return seen | self.describe(seen["landmarks"])
+
+    def detect(self, image: Tensor, angle: Tensor) -> Outputs:
+        return reading.detect(self.pretrained.detector, image, angle)
+
+    def describe(self, landmarks: Tensor) -> Outputs:
+        return {"embedding": self(figures.from_bodies(landmarks[None]))[0]}

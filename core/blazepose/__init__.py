@@ -1,0 +1,1 @@
+"""Google's pretrained BlazePose: its networks, their weights, and how to read their outputs."""

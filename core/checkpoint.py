@@ -1,0 +1,86 @@
+"""Checkpoints: safetensors files that describe themselves. See docs/training.md."""
+
+import hashlib
+import json
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save
+from torch import nn
+
+from core.blazepose.networks import Networks
+from core.blazepose.weights import load_shipped
+from core.model import FewShotModel
+from core.settings import Architecture
+from fsct import FsctError
+from fsct.bundle import asset
+from fsct.files import replacing
+
+FORMAT = 1
+_PRETRAINED = "backbone.pretrained."
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    model: FewShotModel
+    provenance: dict[str, Any]  # how it was trained
+
+    def save(self, path: Path) -> None:
+        """Matrices are stored as float16, which halves the file and every bundle made from it."""
+        tensors = {
+            name: (tensor.half() if tensor.ndim > 1 else tensor).cpu().contiguous()
+            for name, tensor in self.model.state_dict().items()
+            if not name.startswith(_PRETRAINED)
+        }
+        about = {
+            "format": FORMAT,
+            "architecture": asdict(self.model.architecture),
+            "pretrained": _digest(self.model.backbone.pretrained),
+            "provenance": self.provenance,
+        }
+        with replacing(path) as draft:
+            draft.write_bytes(save(tensors, {"fsct": json.dumps(about)}))
+
+    @classmethod
+    def load(cls, path: Path | str, blazepose: Path | None = None) -> "Checkpoint":
+        """`path` may be "default". `blazepose` is a folder to import those weights from."""
+        path = asset("default.safetensors") if str(path) == "default" else Path(path)
+        if not path.is_file():
+            raise FsctError(f"{path}: there is no such checkpoint file")
+        try:
+            with safe_open(path, "pt") as file:
+                about = json.loads((file.metadata() or {})["fsct"])
+                tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+            if about["format"] != FORMAT:
+                raise FsctError(f"{path} has checkpoint format {about['format']}; upgrade fsct")
+            model = build(Architecture(**about["architecture"]), blazepose)
+            if about["pretrained"] != _digest(model.backbone.pretrained):
+                raise FsctError(f"{path} was trained on other pretrained weights than these")
+            shipped = {k: v for k, v in model.state_dict().items() if k.startswith(_PRETRAINED)}
+            model.load_state_dict(tensors | shipped)
+        except (SafetensorError, OSError, ValueError, KeyError, TypeError, RuntimeError) as error:
+            cause = " ".join(repr(error).split())[:200]
+            raise FsctError(f"{path} is not an fsct checkpoint ({cause})") from error
+        return cls(model.eval(), about["provenance"])
+
+
+def build(architecture: Architecture, blazepose: Path | None = None) -> FewShotModel:
+    """A model whose shipped weights are in place."""
+    model = FewShotModel(architecture)
+    if isinstance(networks := model.backbone.pretrained, Networks):
+        if blazepose is None:
+            load_shipped(networks)
+        else:
+            from core.blazepose.importer import import_networks
+
+            networks.load_state_dict(import_networks(blazepose).state_dict())
+    return model
+
+
+def _digest(module: nn.Module | None) -> str | None:
+    if module is None:
+        return None
+    weights = (tensor.half().cpu().numpy().tobytes() for tensor in module.state_dict().values())
+    return hashlib.sha256(b"".join(weights)).hexdigest()

@@ -1,0 +1,50 @@
+"""What an episode is trained on."""
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from core.model import FewShotModel
+from core.settings import Recipe
+
+_METRIC_SCALE = 14.0  # 10 to 20 did equally well on held-out poses, and 6 a point worse
+
+
+def episode_loss(model: FewShotModel, embeddings: Tensor, shots: int, recipe: Recipe) -> Tensor:
+    """Embeddings (ways, shots + queries, width) -> the loss."""
+    shapes = embeddings[..., : model.backbone.dim]
+    loss = embeddings.new_zeros(())
+    if recipe.metric_loss:
+        # The scorer's gradient cost the pose embedding 0.3 points on held-out classes.
+        loss, embeddings = _metric_loss(shapes), embeddings.detach()
+    if len(embeddings) > recipe.scored_ways:
+        embeddings = embeddings[_neighbourhood(shapes, recipe.scored_ways)]
+    support, queries = embeddings[:, :shots], embeddings[:, shots:]
+    logits = model.episode(support, queries.flatten(0, 1))
+    truth = _labels(queries)
+    return loss + F.cross_entropy(logits, truth) + recipe.match_loss * _match_loss(logits, truth)
+
+
+def _labels(groups: Tensor) -> Tensor:
+    return torch.arange(len(groups), device=groups.device).repeat_interleave(groups.shape[1])
+
+
+def _neighbourhood(shapes: Tensor, count: int) -> Tensor:
+    """The classes nearest to the first: the scorer is costly, so it gets the hard ones."""
+    centres = F.normalize(shapes.detach().mean(1), dim=-1)
+    return (centres @ centres[0]).topk(count).indices
+
+
+def _match_loss(logits: Tensor, truth: Tensor) -> Tensor:
+    """A right pair should outscore the wrong pairs of other queries too, not only its own."""
+    right = F.one_hot(truth, logits.shape[1]).bool()
+    wrong = logits[~right].logsumexp(0) - torch.tensor(len(logits)).log()
+    return F.softplus(wrong - logits[right]).mean()
+
+
+def _metric_loss(shapes: Tensor) -> Tensor:
+    """Every two examples of a class should be nearer than either is to any other class."""
+    units, labels = F.normalize(shapes.flatten(0, 1), dim=-1), _labels(shapes)
+    logits, same = _METRIC_SCALE * units @ units.T, labels[:, None] == labels
+    others = logits.masked_fill(same, -torch.inf).logsumexp(1, keepdim=True)
+    return F.softplus(others - logits)[same.clone().fill_diagonal_(False)].mean()

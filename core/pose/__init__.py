@@ -1,0 +1,1 @@
+"""The learned pose embedding, and the made-up poses that train it."""

@@ -1,0 +1,81 @@
+"""Cut a region out of a picture. Every backbone's preprocessing starts here, inside the graph.
+
+A region (`roi`) is a turned square: centre x, centre y and side in pixels, and the angle in
+radians from the picture's x axis to the crop's, clockwise on screen.
+"""
+
+import torch
+from torch import Tensor
+
+
+def extent(image: Tensor) -> Tensor:
+    """Width and height, as a tensor that stays dynamic in an exported graph."""
+    return torch.stack([torch.full((), image.shape[axis], dtype=torch.float32) for axis in (1, 0)])
+
+
+def turn(angle: Tensor) -> Tensor:
+    """The matrix that takes row vectors from a crop's axes to the picture's."""
+    cos, sin = angle.cos(), angle.sin()
+    return torch.stack([cos, sin, -sin, cos]).reshape(2, 2)
+
+
+def sample(image: Tensor, roi: Tensor, size: int, *, black_outside: bool = False) -> Tensor:
+    """RGB uint8 (H, W, 3) -> the bilinear crop (1, 3, size, size) in 0..255. The edge repeats.
+
+    This is `grid_sample`, spelt out: onnxruntime's takes longer than the whole lite network.
+    """
+    (x, y), last = _positions(roi, size), extent(image) - 1
+    left, to_right, right_share = _taps(x, last[0])
+    top, to_bottom, bottom_share = _taps(y, last[1])
+    pixels, row = _flat(image), 3 * image.shape[1]
+    corner = _channels(top * row + left * 3)
+
+    def blend(start: Tensor) -> Tensor:
+        a, b = (pixels.gather(0, index).reshape(3, -1) for index in (start, start + 3 * to_right))
+        return a + (b - a) * right_share
+
+    upper = blend(corner)
+    crop = upper + (blend(corner + row * to_bottom) - upper) * bottom_share
+    if black_outside:
+        inside = torch.minimum(torch.minimum(x, last[0] - x), torch.minimum(y, last[1] - y))
+        crop = crop * (inside + 1).clamp(0, 1)
+    return crop.reshape(1, 3, size, size)
+
+
+def sample_nearest(image: Tensor, roi: Tensor, size: int) -> Tensor:
+    """`sample` without blending. It saves a fifth of a live frame; see docs/results.md."""
+    (x, y), last = _positions(roi, size), extent(image) - 1
+    column, row = (
+        torch.minimum((v + 0.5).clamp(min=0), last[i]).long() for i, v in enumerate((x, y))
+    )
+    index = _channels(row * (3 * image.shape[1]) + column * 3)
+    return _flat(image).gather(0, index).reshape(1, 3, size, size)
+
+
+def _positions(roi: Tensor, size: int) -> list[Tensor]:
+    """x and y of each of the crop's pixels, counted from the centre of the picture's first."""
+    steps = (torch.arange(size) + 0.5) / size - 0.5
+    across, down = turn(roi[3]) * roi[2]
+    return [
+        (steps[:, None] * down[i] + (roi[i] - 0.5) + steps * across[i]).flatten() for i in (0, 1)
+    ]
+
+
+def _flat(image: Tensor) -> Tensor:
+    return image.float().flatten()  # TensorRT cannot reshape uint8
+
+
+def _channels(red: Tensor) -> Tensor:
+    return (red + torch.arange(3)[:, None]).flatten()
+
+
+def _taps(position: Tensor, last: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    """The pixel before each position, the step to the next (0 if there is none), and its share."""
+    position = torch.minimum(position.clamp(min=0), last)
+    before = torch.minimum(position, (last - 1).clamp(min=0)).floor()
+    return before.long(), last.clamp(max=1).long(), position - before
+
+
+def place(points: Tensor, roi: Tensor) -> Tensor:
+    """Points (N, 2) as shares of the crop, 0..1 -> pixels of the picture."""
+    return (points - 0.5) @ turn(roi[3]) * roi[2] + roi[:2]

@@ -1,0 +1,1 @@
+"""Checkpoint -> bundle, and the checks on it."""

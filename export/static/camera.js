@@ -1,0 +1,26 @@
+// Opens a camera, and says in plain words why it would not open.
+
+const REASONS = {
+  NotAllowedError: "The camera is blocked. Allow it from the icon in the address bar, then try again.",
+  NotFoundError: "No camera was found. Plug one in, then try again.",
+  OverconstrainedError: "That camera is no longer there. Try again with another.",
+  NotReadableError: "The camera is in use by another program. Close that, then try again.",
+};
+
+export async function openCamera(deviceId) {
+  if (!navigator.mediaDevices) throw new Error("Browsers give the camera only to HTTPS pages and to localhost.");
+  const which = deviceId ? { deviceId: { exact: deviceId } } : { facingMode: "user" };
+  try {
+    return await navigator.mediaDevices.getUserMedia({ video: { width: 640, frameRate: 30, ...which } });
+  } catch (error) {
+    throw new Error(REASONS[error.name] ?? `The camera did not start: ${error.message}`);
+  }
+}
+
+/** [id, name] of each camera. Browsers reveal them once one is allowed. */
+export async function listCameras() {
+  const devices = await navigator.mediaDevices.enumerateDevices();
+  return devices
+    .filter((device) => device.kind === "videoinput")
+    .map((device, i) => [device.deviceId, device.label || `Camera ${i + 1}`]);
+}

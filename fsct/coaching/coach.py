@@ -1,0 +1,94 @@
+"""Turn a stream of results into steady feedback."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from fsct.coaching.cues import Cue
+from fsct.coaching.form import Form, Reference
+from fsct.coaching.holds import Hold, HoldTimer
+from fsct.library import Library
+from fsct.prototypes import Prototypes
+from fsct.result import Result
+
+# Seconds.
+CUE_GAP = 5.0
+_CUE_AFTER = 1.0  # that a fault lasts before it is mentioned, and is gone before it is dropped
+_SMOOTHING = 0.15  # of the landmarks that form is judged on
+_DROPOUT = 0.25  # without a person before the label goes
+
+
+@dataclass(frozen=True)
+class Feedback:
+    result: Result
+    form: Form | None
+    cue: Cue | None  # to show
+    announce: bool  # whether the cue is new, and should be spoken
+    hold: Hold | None
+    holds: int
+    repetitions: int
+    ended: Hold | None  # a hold that has just ended
+
+
+class Coach:
+    """One per stream."""
+
+    def __init__(self, library: Library) -> None:
+        self._library = library
+        self._table: Prototypes | None = None
+        self._references: dict[str, Reference | None] = {}
+        self.timer = HoldTimer()
+        self._last, self._seen_at = Result("no_person"), -math.inf
+        self._body: np.ndarray | None = None
+        self._fault: Cue | None = None
+        self._fault_since = 0.0
+        self._cue: Cue | None = None
+        self._cue_at = -math.inf
+
+    def update(self, result: Result, seconds: float, only: str | None = None) -> Feedback:
+        """With `only`, no other pose is judged: a routine has no use for cues on the way."""
+        if result.status == "no_person":
+            self._body = None
+            if seconds - self._seen_at < _DROPOUT:
+                result = replace(self._last, body=None)
+        else:
+            self._smooth(result.body, seconds - self._seen_at)
+            self._last, self._seen_at = result, seconds
+        judged = result.label if only in (None, result.label) else None
+        reference = self._reference(judged) if judged else None
+        form = reference.assess(self._body) if reference and self._body is not None else None
+        announce = self._choose_cue(form, seconds)
+        ended = self.timer.update(result.label, seconds, form.score if form else None)
+        return Feedback(
+            result, form, self._cue, announce, self.timer.current, *self.timer.counts(), ended
+        )
+
+    def _smooth(self, body: np.ndarray | None, step: float) -> None:
+        if body is None or self._body is None:
+            self._body = body
+        else:
+            self._body = body + (self._body - body) * math.exp(-max(step, 0) / _SMOOTHING)
+
+    def _reference(self, pose: str) -> Reference | None:
+        if (table := self._library.prototypes()) is not self._table:
+            self._table, self._references = table, {}
+        if pose not in self._references:
+            bodies = [e.body for e in self._library.examples(pose) if e.body is not None]
+            self._references[pose] = Reference(bodies) if bodies else None
+        return self._references[pose]
+
+    def _choose_cue(self, form: Form | None, seconds: float) -> bool:
+        fault = form.cue if form else None
+        if fault != self._fault:
+            self._fault, self._fault_since = fault, seconds
+        lasting = seconds - self._fault_since >= _CUE_AFTER
+        if form is None or (lasting and fault != self._cue):
+            self._cue = None
+        if fault is None or not lasting or seconds - self._cue_at < CUE_GAP:
+            return False
+        # A cue that is still showing is repeated half as often.
+        if fault == self._cue and seconds - self._cue_at < 2 * CUE_GAP:
+            return False
+        self._cue, self._cue_at = fault, seconds
+        return True

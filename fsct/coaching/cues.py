@@ -1,0 +1,107 @@
+"""Put a joint's error into words, and hold back the words that could hurt."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from fsct.coaching import limbs
+from fsct.coaching.limbs import FOREARM, RIGHT, SHIN, SHOULDERS, THIGH, TORSO, UPPER_ARM, wrap
+from fsct.skeleton import METRES
+
+_JOINTS = {UPPER_ARM: "shoulder", FOREARM: "elbow", THIGH: "hip", SHIN: "knee"}
+_THIGHS = [THIGH, RIGHT + THIGH]
+_SPLIT = 125.0  # degrees between the thighs
+_BACKBEND = 20.0  # degrees that a thigh lies behind the torso's line
+_NOTICEABLE = 10.0
+
+
+@dataclass(frozen=True)
+class Cue:
+    """`side` is the user's own. `action` is bend, straighten, raise, lower, in or out."""
+
+    joint: str
+    side: str | None
+    action: str
+    text: str
+
+
+def word(limb: int, directions: np.ndarray, error: float) -> Cue:
+    """The cue that turns `limb` back by `error` degrees."""
+    now = directions[limb]
+    side, part = "right" if limb >= RIGHT else "left", limb % RIGHT
+    if limb == TORSO:
+        if abs(wrap(now - error)) > abs(now):
+            return Cue("torso", None, "raise", "Bring your upper body up")
+        return Cue("torso", None, "lower", "Bring your upper body down")
+    joint = _JOINTS[part]
+    if part in (FOREARM, SHIN):
+        if _away_from(now - directions[limb - 1], error):
+            return Cue(joint, side, "bend", f"Bend your {side} {joint} more")
+        return Cue(joint, side, "straighten", f"Straighten your {side} {joint}")
+    name = "arm" if part == UPPER_ARM else "thigh"
+    rise = abs(wrap(now - error)) - abs(now)
+    if abs(rise) > abs(error) / 2:
+        action = "raise" if rise > 0 else "lower"
+        return Cue(joint, side, action, f"{action.title()} your {side} {name}")
+    # The limb swings through the vertical, so up and down say nothing: refer to its twin.
+    if _away_from(now - directions[(limb + RIGHT) % TORSO], error):
+        return Cue(joint, side, "out", f"Move your {side} {name} away from the other")
+    return Cue(joint, side, "in", f"Move your {side} {name} towards the other")
+
+
+def _away_from(angle: np.ndarray, error: float) -> bool:
+    """Whether taking `error` off `angle` opens it."""
+    angle = wrap(angle)
+    return bool(abs(wrap(angle - error)) > abs(angle))
+
+
+def is_safe(limb: int, body: np.ndarray, taught: np.ndarray, error: float) -> bool:
+    """False for a cue that would deepen a split or a backbend. The neck is never cued."""
+    now, part = limbs.directions(body), limb % RIGHT
+    goal = now.copy()
+    goal[limb] -= error
+    if _thigh_gap(limbs.directions(taught)) >= _SPLIT and limb != TORSO:
+        if _thigh_gap(goal) > _thigh_gap(now):
+            return False
+        if (
+            part == SHIN
+            and _thigh_gap(now) >= 150
+            and not _away_from(now[limb] - now[limb - 1], error)
+        ):
+            return False
+    if _arch(taught) >= _BACKBEND:
+        # Straight arms, a foot drawn in or arms swept back all deepen an arch. Only easing is safe.
+        if limb == TORSO or part == THIGH:
+            return _arch(body) > _arch(taught) + _NOTICEABLE and _fold(goal) < _fold(now)
+        bends = part in (FOREARM, SHIN) and _away_from(now[limb] - now[limb - 1], error)
+        return (
+            bends
+            if part == FOREARM
+            else part == SHIN and (not bends or _arches(taught)[limb // RIGHT] < 0)
+        )
+    return True
+
+
+def _thigh_gap(directions: np.ndarray) -> float:
+    return float(abs(wrap(np.subtract(*directions[_THIGHS]))))
+
+
+def _fold(directions: np.ndarray) -> float:
+    """How far the thighs are from the torso's line, forwards or backwards."""
+    return float(np.abs(wrap(directions[_THIGHS] - directions[TORSO] - 180)).sum())
+
+
+def _arches(body: np.ndarray) -> np.ndarray:
+    """Degrees by which each thigh lies behind the torso's line; negative in front of it."""
+    solid = limbs.vectors(body, METRES)
+    leftward = np.subtract(*body[SHOULDERS, METRES])
+    backward = np.cross(solid[TORSO], leftward)
+    backward /= np.linalg.norm(backward) + 1e-9
+    down = -solid[TORSO] / (np.linalg.norm(solid[TORSO]) + 1e-9)
+    # Depth is too rough to count: an arch is what shows across the picture.
+    behind = solid[_THIGHS, :2] @ backward[:2]
+    return np.degrees(np.arctan2(behind, np.maximum(solid[_THIGHS] @ down, 0.15)))
+
+
+def _arch(body: np.ndarray) -> float:
+    return float(_arches(body).max())

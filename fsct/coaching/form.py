@@ -1,0 +1,109 @@
+"""Compare a body with a taught pose: a score, a ghost to fit into, and the most useful cue.
+
+docs/practising.md gives the method, and `benchmarks/cues.py` measures it.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from fsct.coaching import limbs
+from fsct.coaching.cues import Cue, is_safe, word
+from fsct.coaching.limbs import FOREARM, HIPS, RIGHT, SHIN, SHOULDERS, TORSO, UPPER_ARM, wrap
+from fsct.skeleton import PIXELS
+
+# Degrees. A joint is off when its error passes all three of: the floor, a multiple of its spread
+# among the examples, and a multiple of the other joints' typical error.
+_FLOOR, _SPREADS, _TYPICAL_ERRORS = 15.0, 3.0, 4.5
+_MOST_TILT = 6.0  # of the camera, which turns every limb alike
+_SEEN = 0.6
+_OTHER_ANGLE = 0.25  # a change in the shoulders' width, as a share of the torso's length
+_FORESHORTENED = 1.3  # a limb this many times longer or shorter is seen from another angle
+_HALF_SCORE = 25.0  # degrees past the examples' spread at which a joint scores a half
+_MOST_EXAMPLES = 24
+
+_LOWER = np.array([FOREARM, SHIN, RIGHT + FOREARM, RIGHT + SHIN])
+_ARMS = np.array([UPPER_ARM, RIGHT + UPPER_ARM])
+
+
+@dataclass(frozen=True, eq=False)
+class Form:
+    score: int  # 0 to 100
+    ghost: np.ndarray  # (33, 2): the taught pose at the body's place and size
+    cue: Cue | None
+    other_side: bool  # whether the body shows the mirror image of the first example
+
+
+class Reference:
+    """A taught pose, ready to be compared with many bodies."""
+
+    def __init__(self, bodies: Sequence[np.ndarray]) -> None:
+        bodies = bodies[:: -(-len(bodies) // _MOST_EXAMPLES)]
+        self._views = np.array([limbs.views(body) for body in bodies])
+
+        def each(measure: Callable[[np.ndarray], object]) -> np.ndarray:
+            return np.array([[measure(view) for view in views] for views in self._views])
+
+        self._directions, self._visibility = each(limbs.directions), each(limbs.visibility)
+        self._lengths, self._turn = each(limbs.lengths), each(_turn)
+
+    def assess(self, body: np.ndarray) -> Form:
+        directions, seen = limbs.directions(body), limbs.visibility(body)
+        # Each example in the view that is most like the body: (examples, 9) from here on.
+        gaps = (np.abs(wrap(directions - self._directions)) * (seen + 0.05)).sum(2)
+        pick = np.arange(len(gaps)), gaps.argmin(1)
+        errors = _joint_errors(wrap(directions - self._directions[pick]))
+        error = np.median(errors, 0)
+        spread = np.sqrt(np.square(errors - error).mean(0))
+        nearest = gaps.min(1).argmin()
+        example = self._views[pick][nearest]
+
+        visible = _with_parents((seen >= _SEEN) & (np.median(self._visibility[pick], 0) >= _SEEN))
+        stretch = limbs.lengths(body) / self._lengths[pick][nearest]
+        size = np.median(stretch)
+        in_view = _with_parents(np.abs(np.log(stretch / size)) < np.log(_FORESHORTENED))
+        same_angle = abs(_turn(body) - self._turn[pick][nearest]) < _OTHER_ANGLE
+
+        tolerance = np.maximum(
+            _SPREADS * spread, max(_FLOOR, _TYPICAL_ERRORS * np.median(np.abs(error)))
+        )
+        excess = np.abs(error) / tolerance * (visible & in_view & same_angle)
+        faults = (int(limb) for limb in np.argsort(-excess) if excess[limb] > 1)
+        cues = (
+            word(limb, directions, error[limb])
+            for limb in faults
+            if is_safe(limb, body, example, error[limb])
+        )
+
+        ghost = (example[:, PIXELS] - example[HIPS, PIXELS].mean(0)) * size + body[
+            HIPS, PIXELS
+        ].mean(0)
+        return Form(_score(error, spread, visible), ghost, next(cues, None), bool(pick[1][0] >= 2))
+
+
+def _turn(body: np.ndarray) -> float:
+    """About 0.65 facing the camera, and 0 in profile."""
+    return float(np.linalg.norm(np.subtract(*body[SHOULDERS, PIXELS])) / limbs.lengths(body)[TORSO])
+
+
+def _joint_errors(turns: np.ndarray) -> np.ndarray:
+    """How far each limb is turned -> how far the joint above it is, so a fault counts once."""
+    errors = turns - np.median(turns, 1, keepdims=True).clip(-_MOST_TILT, _MOST_TILT)
+    # A limb that lies right either on screen or against its parent is not at fault itself.
+    for children, parents in ((_LOWER, _LOWER - 1), (_ARMS, [TORSO, TORSO])):
+        alone, relative = errors[:, children], wrap(turns[:, children] - turns[:, parents])
+        errors[:, children] = np.where(np.abs(relative) < np.abs(alone), relative, alone)
+    return errors
+
+
+def _with_parents(good: np.ndarray) -> np.ndarray:
+    """An elbow or knee can be judged only where both of its limbs can."""
+    good[_LOWER] &= good[_LOWER - 1]
+    return good
+
+
+def _score(error: np.ndarray, spread: np.ndarray, visible: np.ndarray) -> int:
+    joints = 0.5 ** np.square(np.maximum(np.abs(error) - spread - 3, 0) / _HALF_SCORE)
+    joints = joints[visible] if visible.any() else joints
+    return round(100 * (0.7 * joints.mean() + 0.3 * joints.min()))

@@ -1,0 +1,81 @@
+"""Time holds and count them."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+WOBBLE = 1.0  # seconds out of a pose that do not end its hold
+HOLD = 3.0  # seconds that make a hold
+REPETITION = 0.4  # and that make a repetition
+
+
+@dataclass
+class Hold:
+    """One stay in a pose, from its first sighting to its last."""
+
+    pose: str
+    start: float
+    end: float
+    _form_sum: float = 0.0
+    _form_count: int = 0
+
+    @property
+    def seconds(self) -> float:
+        return self.end - self.start
+
+    @property
+    def form(self) -> int | None:
+        """The mean form score."""
+        return round(self._form_sum / self._form_count) if self._form_count else None
+
+    def extend(self, seconds: float, form: int | None) -> None:
+        self.end = seconds
+        if form is not None:
+            self._form_sum += form
+            self._form_count += 1
+
+
+class HoldTimer:
+    """Leaving a pose for a moment is a wobble. Settling into another is not, however briefly."""
+
+    def __init__(self) -> None:
+        self.current: Hold | None = None
+        self._rival: Hold | None = None
+        self._holds: Counter[str] = Counter()
+        self._repetitions: Counter[str] = Counter()
+
+    def update(self, pose: str | None, seconds: float, form: int | None = None) -> Hold | None:
+        """Returns the hold that has just ended, if one has."""
+        if self.current and pose == self.current.pose:
+            self._rival = None
+            self.current.extend(seconds, form)
+            return None
+        if pose is None:
+            self._rival = None
+        else:
+            if self._rival is None or self._rival.pose != pose:
+                self._rival = Hold(pose, seconds, seconds)
+            self._rival.extend(seconds, form)
+        replaced = self._rival is not None and self._rival.seconds >= REPETITION
+        if self.current and not replaced and seconds - self.current.end <= WOBBLE:
+            return None
+        rival, ended = self._rival, self.finish()
+        self.current = rival
+        return ended
+
+    def finish(self) -> Hold | None:
+        """End the current hold. One too short to be a repetition is forgotten."""
+        ended, self.current, self._rival = self.current, None, None
+        if ended is None or ended.seconds < REPETITION:
+            return None
+        self._repetitions[ended.pose] += 1
+        self._holds[ended.pose] += ended.seconds >= HOLD
+        return ended
+
+    def counts(self) -> tuple[int, int]:
+        """The current pose's holds and repetitions, this one included."""
+        if (hold := self.current) is None:
+            return 0, 0
+        return (
+            self._holds[hold.pose] + (hold.seconds >= HOLD),
+            self._repetitions[hold.pose] + (hold.seconds >= REPETITION),
+        )

@@ -1,0 +1,36 @@
+"""The poses and the routine that ship with fsct. `tools/starters.py` builds them."""
+
+import json
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from fsct.bundle import asset
+from fsct.coaching.routine import Poses, Routine, Step, read_poses
+
+
+@dataclass(frozen=True)
+class About:
+    sanskrit: str
+    advanced: bool
+
+
+@cache
+def _document() -> dict[str, Any]:
+    return json.loads(asset("starters.json").read_bytes())
+
+
+@cache
+def poses() -> Poses:
+    """English name -> examples, the most typical first."""
+    return read_poses(_document()["poses"])
+
+
+def about(pose: str) -> About:
+    return About(**_document()["about"][pose])
+
+
+def routine() -> Routine:
+    steps = [Step(**step) for step in _document()["beginner"]]
+    used = {step.pose: poses()[step.pose] for step in steps if not step.timed}
+    return Routine("Beginner flow", steps, used, "beginner")

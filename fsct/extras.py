@@ -1,0 +1,17 @@
+"""Optional parts of the install."""
+
+from importlib.util import find_spec
+
+from fsct.errors import FsctError
+
+_MODULES = {
+    "app": ("av", "cv2", "gradio", "trustme", "websockets"),
+    "train": ("onnx", "onnxscript", "safetensors", "torch", "torchvision"),
+}
+
+
+def require(extra: str) -> None:
+    if missing := [module for module in _MODULES[extra] if find_spec(module) is None]:
+        raise FsctError(
+            f'{missing[0]} is not installed; in fsct\'s folder, run: pip install ".[{extra}]"'
+        )

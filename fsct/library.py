@@ -1,0 +1,198 @@
+"""The poses that a user has taught."""
+
+import os
+import unicodedata
+from collections.abc import Iterable
+from contextlib import closing, suppress
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from fsct import images
+from fsct.errors import LibraryError, NoPersonError
+from fsct.files import replacing
+from fsct.model import Embedding, Model
+from fsct.prototypes import Prototypes
+from fsct.result import Result
+from fsct.store import Example, Store, digest_of, from_blob
+from fsct.tracker import Tracker
+
+MAX_NAME = 100
+_RIVAL = 0.15  # a pose that scores this share of another, on that one's examples, is too like it
+
+Shot = images.Source | Embedding
+_ONE_SHOT = (str, os.PathLike, bytes, np.ndarray, Image.Image, Embedding)
+
+
+def clean_name(name: str) -> str:
+    """One spelling for names that look the same: macOS and Windows compose accents differently."""
+    name = " ".join(unicodedata.normalize("NFC", name).split())
+    if not 0 < len(name) <= MAX_NAME:
+        raise LibraryError(f"a name needs 1 to {MAX_NAME} characters, not {len(name)}")
+    if any(unicodedata.category(letter) in ("Cc", "Cs") for letter in name):
+        raise LibraryError(f"the name {name!a} has characters that cannot be shown")
+    return name
+
+
+class Library:
+    """Poses in memory, or in the SQLite file at `path`, which is opened or created.
+
+    Every change is stored at once. Threads can share a library, and processes its file.
+    """
+
+    def __init__(self, model: Model, path: str | os.PathLike[str] | None = None) -> None:
+        self.model = model
+        self.store = Store(None if path is None else Path(path))
+        self._rows: dict[str, np.ndarray] = {}
+        self._unusable: dict[str, list[int]] = {}
+        self._stale: set[str] = set()
+        self._version: int | None = None
+        self._table = Prototypes({}, model.manifest.width)
+
+    def __enter__(self) -> "Library":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.store.close()
+
+    @property
+    def poses(self) -> dict[str, int]:
+        """Pose -> its number of examples, in the order of teaching."""
+        return dict(
+            self.store.run("SELECT pose, count(*) FROM examples GROUP BY 1 ORDER BY min(id)")
+        )
+
+    def examples(self, pose: str) -> list[Example]:
+        return self.store.examples("pose = ?", clean_name(pose))
+
+    def unusable(self) -> dict[str, list[int]]:
+        """Pose -> ids of the examples that this model cannot embed. They stay in the library."""
+        self.prototypes()
+        return {pose: ids for pose, ids in self._unusable.items() if ids}
+
+    def add(self, pose: str, shots: Shot | Iterable[Shot]) -> int:
+        """Teach `pose` from pictures, all or none. Returns how many of them were new."""
+        pose = clean_name(pose)
+        examples = []
+        for shot in [shots] if isinstance(shots, _ONE_SHOT) else shots:
+            seen = self.model.embed(shot)
+            if seen.vector is None:
+                raise NoPersonError(f"nobody was found in {images.name_of(shot)}")
+            digest = digest_of(seen.body, seen.picture, seen.vector)
+            vectors = {seen.fingerprint: seen.vector}
+            examples.append(Example(0, pose, digest, seen.body, seen.picture, vectors))
+        return self.restore(examples)
+
+    def restore(self, examples: Iterable[Example]) -> int:
+        """Put back removed examples, or take another library's. Returns how many were new."""
+        added = 0
+        with self.store.transaction():
+            for example in examples:
+                added += self.store.insert(example)
+                self._stale.add(example.pose)
+        return added
+
+    def remove(self, pose: str, example: int | None = None) -> list[Example]:
+        """Delete a pose, or one example of it. Returns what `restore` needs to undo that."""
+        pose = clean_name(pose)
+        where = "pose = ? AND id = coalesce(?, id)"
+        with self.store.transaction():
+            if not (removed := self.store.examples(where, pose, example)):
+                what = "no pose" if example is None else f"no example {example} of"
+                raise LibraryError(f"there is {what} {pose!r}")
+            self.store.run(f"DELETE FROM examples WHERE {where}", pose, example)
+            self._stale.add(pose)
+        return removed
+
+    def rename(self, pose: str, name: str) -> None:
+        pose, name = clean_name(pose), clean_name(name)
+        with self.store.transaction():
+            if pose not in (poses := self.poses):
+                raise LibraryError(f"there is no pose {pose!r}")
+            if name != pose and name in poses:
+                raise LibraryError(f"there is already a pose {name!r}")
+            self.store.run("UPDATE examples SET pose = ? WHERE pose = ?", name, pose)
+            self._stale |= {pose, name}
+
+    def backup(self, path: str | os.PathLike[str], *, pictures: bool = False) -> None:
+        """Copy the library to a new file, with its pictures only on request."""
+        if Path(path).exists():
+            raise LibraryError(f"{path} exists; choose a new name for the backup")
+        with replacing(Path(path)) as draft, closing(Store(draft)) as copy:
+            copy.take(self.store, pictures=pictures)
+
+    def merge(self, path: str | os.PathLike[str]) -> int:
+        """Add what another library file has. Returns the number of new examples."""
+        if not Path(path).is_file() or not Path(path).stat().st_size:
+            raise LibraryError(f"{path} is not a library: the file is missing or empty")
+        with closing(Store(Path(path))) as other, self.store.lock:
+            self._version = None
+            return self.store.take(other)
+
+    def lookalike(self, pose: str) -> str | None:
+        """Another pose that this one's own examples could be taken for."""
+        pose = clean_name(pose)
+        with self.store.lock:
+            table, vectors = self.prototypes(), self._vectors(pose)
+        if not vectors or len(table.names) < 2:
+            return None
+        scores, _ = self.model.score(np.stack(vectors), table.rows)
+        shares = dict(
+            zip(table.names, np.mean([table.by_pose(row) for row in scores], 0), strict=True)
+        )
+        own, rival = shares.pop(pose), max(shares, key=shares.__getitem__)
+        return rival if shares[rival] >= _RIVAL * own else None
+
+    def classify(self, image: Shot) -> Result:
+        seen = self.model.embed(image, picture=False)
+        if seen.vector is None:
+            return Result("no_person")
+        table = self.prototypes()
+        scores, match = self.model.score(seen.vector[None], table.rows)
+        threshold = self.model.manifest.match_threshold
+        return table.result(table.by_pose(scores[0]), float(match[0]), threshold, seen.body)
+
+    def tracker(self) -> Tracker:
+        """A recogniser for one video stream."""
+        return Tracker(self.model, self.prototypes)
+
+    def prototypes(self) -> Prototypes:
+        """The current table. Only the poses that changed are worked out again."""
+        with self.store.lock:
+            if (version := self.store.version()) != self._version:
+                self._stale |= {*self._rows, *self._unusable, *self.poses}
+                self._version = version
+            if self._stale:
+                for pose in self._stale:
+                    self._rows.pop(pose, None)
+                    if vectors := self._vectors(pose):
+                        self._rows[pose] = self.model.prototype(np.stack(vectors))
+                self._stale.clear()
+                self._table = Prototypes(
+                    dict(sorted(self._rows.items())), self.model.manifest.width
+                )
+            return self._table
+
+    def _vectors(self, pose: str) -> list[np.ndarray]:
+        fingerprint = self.model.manifest.fingerprint
+        found = self.store.run(
+            "SELECT id, example IS NOT NULL, vector FROM examples LEFT JOIN embeddings"
+            " ON example = id AND fingerprint = ? WHERE pose = ? ORDER BY id",
+            *(fingerprint, pose),
+        )
+        vectors = {key: blob and from_blob(blob) for key, cached, blob in found if cached}
+        missing = [key for key, cached, _ in found if not cached]
+        for key in missing:
+            for example in self.store.examples("id = ?", key):
+                vectors[key] = self.model.recall(example.body, example.picture).vector
+        if missing:
+            # It is only a cache, so a read-only library still works.
+            with suppress(LibraryError), self.store.transaction():
+                for key in vectors.keys() & missing:
+                    self.store.cache(key, fingerprint, vectors[key])
+        self._unusable[pose] = [key for key, vector in vectors.items() if vector is None]
+        return [vector for _, vector in sorted(vectors.items()) if vector is not None]

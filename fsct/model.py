@@ -1,0 +1,77 @@
+"""A loaded bundle: pictures to embeddings, embeddings to prototypes and scores."""
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from fsct import images
+from fsct.bundle import Bundle, asset
+from fsct.finder import Finder
+from fsct.skeleton import PIXELS
+
+
+@dataclass(frozen=True, eq=False)
+class Embedding:
+    """One picture as a model sees it. `vector` is None where nobody is in it.
+
+    `body` (see `fsct.skeleton`) and `picture` (a small JPEG) let another model embed it again.
+    """
+
+    fingerprint: str
+    vector: np.ndarray | None = field(repr=False)
+    body: np.ndarray | None = field(repr=False)
+    picture: bytes | None = field(repr=False)
+
+
+class Model:
+    """Made by `fsct.load`. It keeps no state, so libraries and threads can share one."""
+
+    def __init__(self, bundle: Bundle) -> None:
+        self.bundle = bundle
+        self.manifest = bundle.manifest
+        self.finder = Finder(bundle)
+
+    def embed(self, image: images.Source | Embedding, *, picture: bool = True) -> Embedding:
+        """The costly step, once per picture. With `picture=False` no copy of it is kept."""
+        if isinstance(image, Embedding):
+            if image.fingerprint == self.manifest.fingerprint:
+                return image
+            return self.recall(image.body, image.picture)
+        pixels, scale = images.read(image)
+        kept = images.keepsake(pixels) if picture else None
+        if (seen := self.finder.search(pixels)) is None:
+            return Embedding(self.manifest.fingerprint, None, None, kept)
+        if seen.body is not None:
+            seen.body[:, PIXELS] *= scale
+        return Embedding(self.manifest.fingerprint, seen.embedding, seen.body, kept)
+
+    def recall(self, body: np.ndarray | None, picture: bytes | None = None) -> Embedding:
+        """Embed a kept example: from its picture, or else from its landmarks."""
+        vector = None
+        if picture is not None:
+            seen = self.embed(picture, picture=False)
+            vector, body = seen.vector, seen.body if body is None else body
+        if vector is None and body is not None and "describe" in self.manifest.graphs:
+            vector = self.bundle.run("describe", landmarks=body)["embedding"]
+        return Embedding(self.manifest.fingerprint, vector, body, picture)
+
+    def prototype(self, vectors: np.ndarray) -> np.ndarray:
+        """Embeddings of one pose (shots, width) -> its prototype rows (rows, width)."""
+        return self.bundle.run("prototype", embeddings=vectors)["prototypes"]
+
+    def score(self, vectors: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Embeddings (N, width) -> probabilities of the rows (N, rows), and the match (N,)."""
+        answer = self.bundle.run("score", embeddings=vectors, prototypes=rows)
+        return answer["scores"], answer["match"]
+
+
+def load(
+    bundle: str | os.PathLike[str] | None = None, *, device: str = "cpu", threads: int | None = None
+) -> Model:
+    """Load an exported bundle, or the default one.
+
+    `device` is "cpu", "cuda" or an onnxruntime provider's name; `threads` limits the CPU cores.
+    """
+    return Model(Bundle(asset("bundle") if bundle is None else Path(bundle), device, threads))

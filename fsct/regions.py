@@ -1,0 +1,65 @@
+"""Hand a graph no more pixels than it needs.
+
+A region (`roi`) is float32: centre x, centre y, side in pixels, and angle in radians.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from PIL import Image
+
+
+class Cutout(NamedTuple):
+    """Part of a picture, reduced by a whole `factor`, whose corner lay at `origin`."""
+
+    pixels: np.ndarray
+    origin: np.ndarray
+    factor: int
+
+    def inward(self, roi: np.ndarray) -> np.ndarray:
+        return self._moved(roi, -self.origin / self.factor, 1 / self.factor)
+
+    def outward(self, roi: np.ndarray) -> np.ndarray:
+        return self._moved(roi, self.origin, self.factor)
+
+    @staticmethod
+    def _moved(roi: np.ndarray, shift: np.ndarray, scale: float) -> np.ndarray:
+        x, y, side, angle = roi.tolist()
+        return np.array(
+            [x * scale + shift[0], y * scale + shift[1], side * scale, angle], np.float32
+        )
+
+
+def whole(pixels: np.ndarray, angle: float = 0) -> np.ndarray:
+    """The smallest region that holds the picture, at a multiple of a right angle."""
+    height, width = pixels.shape[:2]
+    return np.array([width / 2, height / 2, max(height, width), angle], np.float32)
+
+
+def square(pixels: np.ndarray) -> np.ndarray:
+    """The largest region in the middle of the picture: what an image backbone classifies."""
+    roi = whole(pixels)
+    roi[2] = min(pixels.shape[:2])
+    return roi
+
+
+def cut(pixels: np.ndarray, roi: np.ndarray, size: int) -> Cutout:
+    """What a network that samples `roi` at `size` x `size` needs of the picture."""
+    x, y, side, angle = roi.tolist()
+    reach = side / 2 * (abs(math.cos(angle)) + abs(math.sin(angle))) + 1
+    (left, right), (top, bottom) = (
+        _span(x, reach, pixels.shape[1]),
+        _span(y, reach, pixels.shape[0]),
+    )
+    part = pixels[top:bottom, left:right]
+    # Bilinear sampling already averages 2 x 2 pixels, so a step of under 3 needs no reducing.
+    factor = int(side / size) if side >= 3 * size else 1
+    if factor > 1:
+        part = np.asarray(Image.fromarray(part).reduce(factor))
+    return Cutout(np.ascontiguousarray(part), np.array([left, top], np.float32), factor)
+
+
+def _span(centre: float, reach: float, length: int) -> tuple[int, int]:
+    start = min(max(math.floor(centre - reach), 0), length - 1)
+    return start, max(math.ceil(centre + reach), start + 1)

@@ -1,0 +1,90 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from benchmarks.cues import POSES, faults
+from fsct.coaching.form import Reference
+from fsct.mannequin import STANCES, Person, Scene, Stance, body
+from tests.support import FAR, STRANGER
+
+WARRIOR = STANCES["warrior"]
+SHALLOW = replace(WARRIOR, left_leg=(72, 35))
+
+
+def assess(taught, shown):
+    return Reference([body(stance) for stance in taught]).assess(body(shown, STRANGER, FAR))
+
+
+@given(st.sampled_from(list(STANCES)), st.booleans(), st.floats(0.9, 1.1), st.floats(0.15, 0.4))
+def test_the_taught_pose_on_any_body_needs_no_cue(pose, mirrored, legs, scale):
+    stance = STANCES[pose].mirrored() if mirrored else STANCES[pose]
+    shown = body(stance, Person(legs=legs), Scene(scale=scale, centre=0.3))
+    form = Reference([body(STANCES[pose])]).assess(shown)
+    assert (form.cue, form.score) == (None, 100)
+    assert np.abs(form.ghost - shown[:, :2]).max() < 0.15 * scale * 480
+
+
+@given(st.sampled_from(POSES), st.booleans(), st.integers(0, 99))
+def test_a_cue_names_the_joint_that_is_off(pose, mirrored, seed):
+    stance = STANCES[pose].mirrored() if mirrored else STANCES[pose]
+    for bent, side, joint, actions in faults(stance, np.random.default_rng(seed)):
+        form = assess([STANCES[pose]], bent)
+        assert form.score < 95
+        if form.cue or joint != "hip":  # a hip's cue may be held back as a deeper split
+            assert (form.cue.side, form.cue.joint, form.cue.action in actions) == (
+                side,
+                joint,
+                True,
+            )
+
+
+def test_left_is_the_users_left_on_either_side():
+    assert assess([WARRIOR], SHALLOW).cue.text == "Bend your left knee more"
+    assert assess([WARRIOR], SHALLOW.mirrored()).cue.text == "Bend your right knee more"
+
+
+def test_a_joint_that_varies_in_the_examples_is_forgiven():
+    taught = [replace(WARRIOR, left_leg=(72, shin)) for shin in (-25, 0, 25)]
+    assert assess(taught, SHALLOW).cue is None
+
+
+def test_a_hidden_joint_gets_no_cue():
+    shown = body(SHALLOW)
+    shown[27, 2] = 0.1
+    assert Reference([body(WARRIOR)]).assess(shown).cue is None
+
+
+def test_another_camera_angle_gets_no_cue():
+    turned = body(SHALLOW)
+    turned[:, 0] *= 0.5
+    assert Reference([body(WARRIOR)]).assess(turned).cue is None
+
+
+SPLITS = Stance(left_leg=(88, 88), right_leg=(-88, -88), facing=1)
+UPWARD_DOG = replace(STANCES["cobra"], torso=155, left_arm=(0, 0), right_arm=(2, 2))
+CAMEL = Stance(235, (-5, -5), (-3, -3), (0, -90), (2, -88), facing=1)
+
+
+@pytest.mark.parametrize(
+    ("taught", "shallower"),
+    [
+        (SPLITS, replace(SPLITS, left_leg=(55, 55))),
+        (UPWARD_DOG, replace(UPWARD_DOG, torso=125)),
+        (UPWARD_DOG, replace(UPWARD_DOG, left_arm=(0, 50))),
+        (CAMEL, replace(CAMEL, torso=200)),
+        (CAMEL.mirrored(), replace(CAMEL, torso=200)),
+        (WARRIOR, replace(WARRIOR, head=130)),
+    ],
+)
+def test_no_cue_urges_a_deeper_split_backbend_or_neck_bend(taught, shallower):
+    assert assess([taught], shallower).cue is None
+
+
+def test_easing_out_of_a_backbend_is_cued():
+    assert (
+        assess([STANCES["cobra"]], replace(STANCES["cobra"], torso=160)).cue.text
+        == "Bring your upper body down"
+    )

@@ -1,0 +1,91 @@
+import csv
+import io
+import json
+
+import pytest
+
+import fsct
+from fsct.coaching import history, starters
+from fsct.coaching.routine import Routine, Step, library_of
+from fsct.coaching.shelf import Shelf
+from tests.support import ROOT, picture, stranger
+
+SAMPLE = ROOT / "tests/samples/routine-1.json"
+
+
+def test_starters_are_named_and_recognise_a_stranger(model):
+    assert len(starters.poses()) >= 30
+    assert starters.about("Tree").sanskrit == "Vrksasana"
+    assert starters.about("Handstand").advanced
+    assert not any(starters.about(pose).advanced for pose in starters.routine().poses)
+    assert "Child's pose" in starters.poses()
+    poses = library_of(model, starters.poses())
+    shown = {
+        "mountain": "Mountain",
+        "tree": "Tree",
+        "warrior": "Warrior II",
+        "triangle": "Triangle",
+        "goddess": "Goddess",
+    }
+    assert {pose: poses.classify(stranger(pose)).label for pose in shown} == shown
+
+
+def test_a_routine_travels_without_photos_and_a_revision_replaces_it(library, model, tmp_path):
+    teacher, file = Shelf(library), tmp_path / "routine.json"
+    first = teacher.save("Morning", [Step("tree", 10), Step("Triangle", 10, "left")])
+    first.write(file)
+    assert set(json.loads(file.read_bytes())) == {"fsct_routine", "id", "name", "steps", "poses"}
+
+    own = fsct.Library(model)
+    own.add("tree", picture("star"))
+    student, before = Shelf(own), own.store.run("SELECT * FROM examples")
+    assert not student.receive(Routine.read(file))
+    assert (
+        library_of(model, student.find("Morning").poses).classify(stranger("tree")).label == "tree"
+    )
+
+    teacher.save("Sunrise", [Step("warrior", 5)], first.id).write(file)
+    assert student.receive(Routine.read(file))
+    assert list(student.names().values()) == ["Sunrise", "Beginner flow"]
+    assert own.store.run("SELECT * FROM examples") == before
+
+
+def test_two_teachers_routines_of_one_name_are_both_kept(library):
+    shelf = Shelf(library)
+    for _ in range(2):
+        shelf.receive(Routine("Morning", [Step("Rest", 5, timed=True)], {}))
+    with pytest.raises(fsct.FsctError, match="several"):
+        shelf.find("Morning")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_the_stored_sample_of_format_1_opens_however_it_was_saved(tmp_path, encoding):
+    text = json.dumps(json.loads(SAMPLE.read_bytes()), indent=2)
+    (tmp_path / "r.json").write_text(text, encoding, newline="\r\n")
+    assert Routine.read(tmp_path / "r.json").document() == json.loads(text)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"fsct_routine": 2}, "upgrade"),
+        ({"poses": {}}, "no example of the pose 'tree'"),
+        ({"poses": {"tree": [[1, 2]]}}, "33 x 6"),
+        ({"steps": []}, "1 to 500 steps"),
+        ({"steps": [{"pose": "tree", "seconds": -1}]}, "1 to 3600 seconds"),
+        ({"steps": [{"pose": "tree", "seconds": 5, "side": "up"}]}, "left, right"),
+        ({"steps": [{"pose": "tree", "seconds": 5, "timed": "false"}]}, "true or false"),
+        ({"steps": 7}, "not a usable routine"),
+    ],
+)
+def test_a_bad_routine_is_refused_with_its_cause(tmp_path, change, message):
+    (tmp_path / "r.json").write_text(json.dumps(json.loads(SAMPLE.read_bytes()) | change))
+    with pytest.raises(fsct.FsctError, match=message):
+        Routine.read(tmp_path / "r.json")
+
+
+def test_names_stay_text_in_csv():
+    entries = [history.Entry(name, None, 0, 5, 5, 90, "held") for name in ("=1+1", 'cây, "tree"')]
+    text = history.as_csv([history.Practice("@home", entries=entries)]).decode("utf-8-sig")
+    rows = [(row["routine"], row["pose"]) for row in csv.DictReader(io.StringIO(text))]
+    assert rows == [("'@home", "'=1+1"), ("'@home", 'cây, "tree"')]

@@ -1,0 +1,78 @@
+"""Drawn pictures and clips, and the command as a user runs it."""
+
+import io
+import os
+import shutil
+import subprocess
+import sys
+from functools import cache
+from pathlib import Path
+
+import pytest
+from PIL import Image
+
+from fsct import mannequin
+from fsct.mannequin import STANCES, Person, Scene
+from fsct.result import Result
+
+ROOT = Path(__file__).parents[1]
+FSCT = [sys.executable, "-m", "app"]
+STRANGER = Person("#8d5a3b", "#14100c", "#c2412d", "#3b3b3b", legs=0.95, girth=1.15)
+FAR = Scene(scale=0.32, centre=0.44, wall="#cfdbe6")
+
+
+@cache
+def picture(pose, person=None, scene=None):
+    """None is an empty room."""
+    return mannequin.draw(STANCES.get(pose), person, scene)
+
+
+def stranger(pose):
+    return picture(pose, STRANGER, FAR)
+
+
+def save(pixels, path):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    Image.fromarray(pixels).save(path)
+    return path
+
+
+def jpeg(pixels):
+    Image.fromarray(pixels).save(file := io.BytesIO(), "JPEG", quality=90)
+    return file.getvalue()
+
+
+def film(*holds, person=None):
+    return mannequin.film([(STANCES.get(pose, pose), seconds) for pose, seconds in holds], person)
+
+
+def clip(path, *holds, person=None):
+    from app.video import recording
+
+    with recording(path) as recorder:
+        for frame, seconds in film(*holds, person=person):
+            recorder.write(frame, seconds)
+    return path
+
+
+def seen(label, stance=None):
+    """A result as the tracker would give it; the label "" is an empty room, None no known pose."""
+    if label == "":
+        return Result("no_person")
+    body = mannequin.body(stance or STANCES.get(label, STANCES["mountain"]))
+    return Result("ok" if label else "unknown", label, {label or "other": 1.0}, 0.9, body)
+
+
+def fsct(*arguments, status=0, **options):
+    done = subprocess.run([*FSCT, *map(str, arguments)], capture_output=True, text=True, **options)
+    assert done.returncode == status, done.stderr
+    assert "Traceback" not in done.stderr
+    return done
+
+
+def program(*names):
+    """A system program's path. CI must have it; elsewhere the test skips without it."""
+    found = next(filter(None, map(shutil.which, names)), None)
+    if found is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{names[0]} is not installed")
+    return found
