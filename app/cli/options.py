@@ -1,0 +1,43 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+import platformdirs
+import typer
+
+import fsct
+
+LibraryFile = Annotated[
+    Path | None, typer.Option("--library", help="A library file.", show_default="your own")
+]
+BundleFolder = Annotated[
+    Path | None,
+    typer.Option("--bundle", help="An exported bundle.", show_default="the shipped one"),
+]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON, one object a line.")]
+
+
+def data_folder() -> Path:
+    return platformdirs.user_data_path("fsct", appauthor=False)
+
+
+def library_path(path: Path | None) -> Path:
+    return path or data_folder() / "poses.db"
+
+
+def open_library(path: Path | None, model: fsct.Model, *, create: bool = False) -> fsct.Library:
+    path = library_path(path)
+    if not create and not path.exists():
+        raise fsct.LibraryError(
+            f"there is no library at {path}; make one with `fsct teach` or `fsct app`"
+        )
+    return fsct.Library(model, path)
+
+
+def warn_of_unusable(library: fsct.Library) -> None:
+    for pose, examples in library.unusable().items():
+        typer.echo(
+            f"fsct: this bundle cannot use {len(examples)} examples of {pose!r}; they are kept",
+            err=True,
+        )

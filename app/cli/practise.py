@@ -1,0 +1,91 @@
+"""`fsct app`, `fsct live` and `fsct history`."""
+
+from contextlib import closing
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import fsct
+from app.cli.options import BundleFolder, LibraryFile, data_folder, open_library, warn_of_unusable
+from app.session import Session, Studio
+from fsct import extras, files
+from fsct.bundle import asset
+from fsct.coaching import history as records
+
+
+def _studio(library: Path | None, bundle: Path | None) -> Studio:
+    extras.require("app")
+    # One thread keeps up with a camera, and leaves the other cores to the browser or the window.
+    poses = open_library(library, fsct.load(bundle, threads=1), create=True)
+    warn_of_unusable(poses)
+    return Studio(poses)
+
+
+def web(
+    library: LibraryFile = None,
+    bundle: BundleFolder = None,
+    port: Annotated[
+        int | None, typer.Option(min=0, max=65535, show_default="7860, or else any free one")
+    ] = None,
+    host: Annotated[
+        str, typer.Option(help="0.0.0.0 lets a phone in; that needs a password.")
+    ] = "127.0.0.1",
+    password: Annotated[str | None, typer.Option(envvar="FSCT_PASSWORD")] = None,
+    https: Annotated[
+        bool | None,
+        typer.Option(help="Phones give the camera to HTTPS only.", show_default="beyond loopback"),
+    ] = None,
+    certificate: Annotated[
+        Path | None,
+        typer.Option(help="A PEM file with a key and its certificate.", show_default="self-signed"),
+    ] = None,
+    browser: Annotated[bool, typer.Option(help="Open the page.")] = True,
+) -> None:
+    """Open the yoga coach in the browser."""
+    extras.require("app")
+    from app.web import listening
+
+    place = listening.Place.of(host, port, password, https, certificate, data_folder())
+    studio = _studio(library, bundle)
+    from app.web.server import serve
+
+    serve(studio, place, browser=browser)
+
+
+def live(
+    source: Annotated[
+        str, typer.Argument(help="A camera's number, a video, a stream's URL or \"demo\".")
+    ] = "0",
+    library: LibraryFile = None,
+    bundle: BundleFolder = None,
+    routine: Annotated[str | None, typer.Option(help="Lead this routine.")] = None,
+    voice: Annotated[bool, typer.Option(help="Speak the cues.")] = True,
+) -> None:
+    """Coach in a desktop window."""
+    session = Session(_studio(library, bundle), demo=source == "demo")
+    if routine:
+        session.start_routine(routine)
+    from app import window
+    from app.voice import Voice
+
+    source = str(asset("demo.mp4")) if source == "demo" else source
+    if voice:
+        with closing(Voice()) as speaker:
+            window.show(session, source, speaker.say)
+    else:
+        window.show(session, source, lambda _: None)
+
+
+def history(
+    library: LibraryFile = None,
+    csv: Annotated[Path | None, typer.Option(help="Write every hold to this new file.")] = None,
+) -> None:
+    """Minutes practised each day."""
+    practices = records.load(open_library(library, fsct.load()))
+    for day, minutes in records.minutes_by_day(practices).items():
+        typer.echo(f"{day}  {minutes:.1f} min")
+    if csv:
+        with files.replacing(csv := files.unused(csv)) as draft:
+            draft.write_bytes(records.as_csv(practices))
+        typer.echo(f"Wrote {csv}.")

@@ -1,0 +1,50 @@
+"""Changes to a library that can be undone once."""
+
+from contextlib import closing
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import fsct
+from app.words import count
+from fsct import files
+from fsct.library import clean_name
+from fsct.store import Store
+
+
+@dataclass(frozen=True)
+class Change:
+    """`text` says what was done; the rest is what undoing it needs."""
+
+    text: str
+    removed: list[fsct.Example] = field(default_factory=list)
+    renamed: tuple[str, str] | None = None
+
+    def undo(self, library: fsct.Library) -> str:
+        if self.renamed:
+            library.rename(*reversed(self.renamed))
+        library.restore(self.removed)
+        return f"Undone: {self.text}"
+
+    def save(self, path: Path) -> None:
+        with files.replacing(path) as draft, closing(Store(draft)) as store, store.transaction():
+            store.put("change", "last", {"text": self.text, "renamed": self.renamed})
+            for example in self.removed:
+                store.insert(example)
+
+    @classmethod
+    def load(cls, path: Path) -> "Change":
+        if not path.is_file():
+            raise fsct.LibraryError("there is nothing to undo")
+        with closing(Store(path)) as store:
+            return cls(removed=store.examples(), **store.document("change", "last"))
+
+
+def rename(library: fsct.Library, pose: str, name: str) -> Change:
+    pose, name = clean_name(pose), clean_name(name)
+    library.rename(pose, name)
+    return Change(f"Renamed “{pose}” to “{name}”.", renamed=(pose, name))
+
+
+def delete(library: fsct.Library, pose: str, example: int | None = None) -> Change:
+    removed = library.remove(pose, example)
+    return Change(f"Deleted {count(len(removed), 'example')} of “{removed[0].pose}”.", removed)

@@ -1,0 +1,1 @@
+"""The web app: a Gradio page, with a socket of its own for frames."""

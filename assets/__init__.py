@@ -1,0 +1,1 @@
+"""The default checkpoint and bundle, and the starter poses."""

@@ -1,0 +1,130 @@
+import json
+
+import av
+import numpy as np
+import pytest
+
+from app.video import Video
+from tests.support import ROOT, STRANGER, clip, film, fsct, picture, save, stranger
+
+
+def records(done):
+    return [json.loads(line) for line in done.stdout.splitlines()]
+
+
+def listed(*options):
+    return {r["pose"]: r["examples"] for r in records(fsct("poses", "list", "--json", *options))}
+
+
+def test_teach_then_classify(tmp_path):
+    save(picture("tree"), tmp_path / "poses/cây/1.jpg")
+    save(picture(None), tmp_path / "poses/cây/room.jpg")
+    (tmp_path / "poses/cây/._1.jpg").write_text("macOS left this")
+    (tmp_path / "poses/warrior").mkdir()
+    clip(tmp_path / "poses/warrior/held.mp4", ("mountain", 1), ("warrior", 2), ("mountain", 0.5))
+    assert "room.jpg: nobody" in fsct("teach", tmp_path / "poses").stderr
+    assert "already" in fsct("teach", tmp_path / "poses").stdout
+
+    for name, pose in {"a": "tree", "b": "warrior", "c": "mountain", "d": None}.items():
+        save(stranger(pose), tmp_path / f"new/{name}.png")
+    (tmp_path / "new/e.jpg").write_text("not a picture")
+    found = records(fsct("classify", "./new", "missing.jpg", "--json", status=1, cwd=tmp_path))
+    assert [(r["file"], r["status"], r["label"]) for r in found] == [
+        ("./new/a.png", "ok", "cây"),
+        ("./new/b.png", "ok", "warrior"),
+        ("./new/c.png", "unknown", None),
+        ("./new/d.png", "no_person", None),
+        ("./new/e.jpg", "error", None),
+        ("missing.jpg", "error", None),
+    ]
+    assert "not a picture" in found[4]["error"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("classify a.png --library none.db", "no library at"),
+        ("classify a.png --library a.png", "not a database"),
+        ("classify a.png --bundle .", "not a bundle"),
+        ("teach nowhere --library none.db", "No such file"),
+        ("teach . --library none.db", "no subfolders"),
+        ("poses merge a.png --library none.db", "not a database"),
+        ("routines import a.png --library none.db", "not a usable routine"),
+        ("app --host 0.0.0.0 --library none.db", "needs a password"),
+    ],
+)
+def test_a_mistake_gets_one_line_and_changes_nothing(tmp_path, arguments, message):
+    before = save(picture("tree"), tmp_path / "a.png").read_bytes()
+    done = fsct(*arguments.split(), status=1, cwd=tmp_path)
+    assert (done.stdout, done.stderr.count("\n"), message in done.stderr) == ("", 1, True)
+    assert {file.name: file.read_bytes() for file in tmp_path.iterdir()} == {"a.png": before}
+
+
+def test_an_empty_library_is_an_error_and_wrong_usage_another(library, library_file):
+    for pose in library.poses:
+        library.remove(pose)
+    assert "has no poses" in fsct("classify", "a.png", "--library", library_file, status=1).stderr
+    fsct("classify", status=2)
+
+
+def test_a_video_becomes_segments_a_timeline_and_an_annotated_copy(library, library_file, tmp_path):
+    library.rename("tree", "<tree>")
+    video = clip(tmp_path / "me.mp4", ("tree", 2), ("warrior", 2), person=STRANGER)
+    done = fsct(
+        "classify",
+        video,
+        "--library",
+        library_file,
+        "--json",
+        "--timeline",
+        tmp_path,
+        "--annotate",
+        tmp_path,
+    )
+    tree, warrior = records(done)
+    assert (tree["label"], warrior["label"]) == ("<tree>", "warrior")
+    assert [tree["start"], tree["end"], warrior["start"], warrior["end"]] == pytest.approx(
+        [0, 2.3, 2.6, 4.6], abs=0.35
+    )
+    assert min(tree["form"], warrior["form"]) > 85
+    assert "&lt;tree&gt;" in (tmp_path / "me.timeline.svg").read_text()
+    with Video(tmp_path / "me.annotated.mp4") as copy:
+        assert sum(1 for _ in copy.frames()) == 138
+
+
+def test_a_phones_rotated_video_is_read_upright(tmp_path):
+    with av.open(str(tmp_path / "phone.mov"), "w") as file:
+        stream = file.add_stream("h264", 30, width=480, height=640)
+        stream.set_display_rotation(-90)
+        for frame, _ in film(("tree", 0.2)):
+            file.mux(stream.encode(av.VideoFrame.from_ndarray(np.rot90(frame).copy(), "rgb24")))
+        file.mux(stream.encode())
+    with Video(tmp_path / "phone.mov") as video:
+        assert np.abs(next(video.frames())[0].astype(int) - picture("tree")).mean() < 4
+
+
+def test_poses_are_edited_undone_backed_up_and_merged(library, library_file, tmp_path):
+    own = ("--library", library_file)
+    fsct("poses", "add", "tree", save(stranger("tree"), tmp_path / "more.png"), *own)
+    fsct("poses", "rename", "warrior", "hero", *own)
+    fsct("poses", "undo", *own)
+    fsct("poses", "delete", "tree", "--example", listed(*own)["tree"][0], *own)
+    assert library.poses == {"warrior": 1, "tree": 1}
+    fsct("poses", "undo", *own)
+    assert library.poses == {"warrior": 1, "tree": 2}
+    assert "nothing to undo" in fsct("poses", "undo", *own, status=1).stderr
+
+    fsct("poses", "backup", tmp_path / "backup.db", *own)
+    fsct("poses", "starters", "Cobra")
+    fsct("poses", "merge", tmp_path / "backup.db")
+    assert set(listed()) == {"Cobra", "tree", "warrior"}
+
+
+def test_routines_are_imported_and_exported(tmp_path):
+    sample = ROOT / "tests/samples/routine-1.json"
+    assert "Imported" in fsct("routines", "import", sample).stdout
+    assert "Replaced" in fsct("routines", "import", sample).stdout
+    fsct("routines", "export", "Sample", tmp_path / "out.json")
+    assert json.loads((tmp_path / "out.json").read_bytes()) == json.loads(sample.read_bytes())
+    fsct("routines", "delete", "Sample")
+    assert fsct("routines", "list").stdout == "Beginner flow (beginner)\n"

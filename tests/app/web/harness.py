@@ -1,0 +1,68 @@
+"""The real server, and a real Chromium whose camera is a drawn clip."""
+
+import re
+import subprocess
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from tests.support import FSCT, film, jpeg, program
+
+
+@dataclass
+class Server:
+    url: str
+    process: subprocess.Popen
+
+
+@contextmanager
+def serving(library, *options):
+    command = [*FSCT, "app", "--no-browser", "--port", "0", "--library", library, *options]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            yield Server(re.search(r"http\S+", process.stdout.readline())[0], process)
+        finally:
+            process.terminate()
+
+
+def camera_clip(path, *holds, person=None):
+    """Chromium plays it at 30 frames a second, from the start each time the camera opens."""
+    last = data = None
+    with path.open("wb") as file:
+        for frame, _ in film(*holds, person=person):
+            data, last = data if frame is last else jpeg(frame), frame
+            file.write(data)
+    return path
+
+
+def launch(playwright, clip, *, allow=True):
+    flags = [
+        "--use-fake-device-for-media-stream",
+        f"--use-file-for-fake-video-capture={clip}",
+        f"--use-fake-ui-for-media-stream{'' if allow else '=deny'}",
+        "--disable-gpu",
+        "--disable-quic",
+    ]
+    return playwright.chromium.launch(
+        executable_path=program("chromium", "chromium-browser", "google-chrome"), args=flags
+    )
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def tab(page, name):
+    page.get_by_role("tab", name=name).click()
+
+
+def upload(page, button, *paths):
+    with page.expect_file_chooser() as chooser:
+        press(page, button)
+    chooser.value.set_files(paths)
+
+
+def download(page, button, path):
+    with page.expect_download() as arrival:
+        press(page, button)
+    arrival.value.save_as(path)
+    return arrival.value.suggested_filename

@@ -1,0 +1,105 @@
+import base64
+import json
+import ssl
+import struct
+from http.client import HTTPConnection, HTTPSConnection
+from urllib.parse import urlsplit
+
+import pytest
+from websockets.exceptions import InvalidStatus
+from websockets.sync.client import connect
+
+from app.web.listening import Place
+from fsct import FsctError
+from tests.app.web.harness import serving
+from tests.support import jpeg, picture
+
+TRUSTING = ssl.create_default_context()
+TRUSTING.check_hostname, TRUSTING.verify_mode = False, ssl.CERT_NONE
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    with serving(tmp_path_factory.mktemp("server") / "poses.db") as running:
+        yield running
+
+
+def get(server, path, **headers):
+    url = urlsplit(server.url)
+    connection = (
+        HTTPSConnection(url.netloc, context=TRUSTING)
+        if url.scheme == "https"
+        else HTTPConnection(url.netloc)
+    )
+    connection.request("GET", path, headers={k.replace("_", "-"): v for k, v in headers.items()})
+    return connection.getresponse()
+
+
+def socket(server, **options):
+    return connect(server.url.replace("http", "ws") + "fsct/stream", proxy=None, **options)
+
+
+@pytest.mark.parametrize("path", ["/", "/config", "/fsct/choices", "/fsct/starters/Tree"])
+def test_other_pages_are_refused(server, path):
+    assert get(server, path).status == 200
+    for headers in (
+        {"Host": "other.test"},
+        {"Origin": "http://other.test"},
+        {"Origin": "null"},
+        {"Origin": "http://127.0.0.1:1"},
+        {"Sec_Fetch_Site": "same-site"},
+    ):
+        assert get(server, path, **headers).status == 403
+
+
+def test_other_pages_get_no_socket(server):
+    with pytest.raises(InvalidStatus, match="403"):
+        socket(server, origin="http://other.test")
+
+
+def test_the_socket_survives_nonsense(server):
+    with socket(server, origin=server.url.rstrip("/")) as stream:
+        assert "bones" in json.loads(stream.recv())
+        for message in (
+            b"",
+            b"12345678 no picture",
+            struct.pack("<d", float("nan")),
+            "[",
+            '{"capture": ""}',
+            '{"routine": "x"}',
+        ):
+            stream.send(message)
+            assert "error" in json.loads(stream.recv())
+        stream.send(struct.pack("<d", 1.5) + jpeg(picture("tree")))
+        view = json.loads(stream.recv())
+    assert (view["time"], view["label"], len(view["scores"]), len(view["ghost"])) == (
+        1.5,
+        "Tree",
+        3,
+        33,
+    )
+
+
+def test_a_password_guards_pages_and_sockets_over_https(library_file):
+    def basic(password):
+        return "Basic " + base64.b64encode(f"anyone:{password}".encode()).decode()
+
+    with serving(library_file, "--https", "--password", "sésame:open") as server:
+        assert server.url.startswith("https://127.0.0.1:")
+        assert get(server, "/fsct/choices").status == 401
+        assert get(server, "/fsct/choices", Authorization=basic("wrong")).status == 401
+        with pytest.raises(InvalidStatus, match="403"):
+            socket(server, ssl=TRUSTING)
+        cookie = (
+            get(server, "/", Authorization=basic("sésame:open")).headers["Set-Cookie"].split(";")[0]
+        )
+        with socket(server, ssl=TRUSTING, additional_headers={"Cookie": cookie}) as stream:
+            assert "bones" in json.loads(stream.recv())
+
+
+def test_beyond_loopback_needs_a_password_and_defaults_to_https(tmp_path):
+    with pytest.raises(FsctError, match="password"):
+        Place.of("0.0.0.0", None, "short", None, None, tmp_path)
+    place = Place.of("0.0.0.0", None, "long enough", None, None, tmp_path)
+    assert place.certificate.stat().st_mode & 0o077 == 0
+    assert (place.accepts("192.0.2.7"), place.accepts("other.test")) == (True, False)

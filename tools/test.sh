@@ -1,0 +1,19 @@
+#!/usr/bin/env bash
+# Install everything into .venv, then run the tests. Arguments go to pytest.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+# The tests drive a real browser and a real window; without these programs, those tests skip.
+packages=(chromium espeak-ng libgl1 libglib2.0-0 libsm6 xdotool xvfb)
+if command -v dpkg >/dev/null && ! dpkg -s "${packages[@]}" >/dev/null 2>&1; then
+    if [ "$(id -u)" = 0 ]; then
+        apt-get update -qq
+        DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "${packages[@]}" >/dev/null
+    else
+        echo "For every test to run: sudo apt-get install ${packages[*]}" >&2
+    fi
+fi
+
+[ -d .venv ] || python3 -m venv .venv
+.venv/bin/pip install --quiet --editable ".[dev]"
+.venv/bin/pytest "$@"
