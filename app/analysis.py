@@ -9,6 +9,7 @@ import fsct
 from app import overlay, timeline
 from app.video import Video, recording
 from app.view import view_of
+from fsct.coaching.coach import STUDY_EVERY
 from fsct.coaching.segments import Segment, Segmenter
 
 _EVERY = 1 / 35  # seconds; slow motion is thinned out
@@ -33,7 +34,7 @@ def analyse(
     progress: Callable[[float], object],
     annotated: Path | None = None,
 ) -> Analysis:
-    tracker, segmenter = library.tracker(), Segmenter(library)
+    tracker, segmenter = library.tracker(STUDY_EVERY), Segmenter(library)
     seconds, damage = 0.0, None
     with Video(path) as video, recording(annotated) if annotated else nullcontext() as recorder:
         try:

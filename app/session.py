@@ -11,7 +11,7 @@ from app import teaching
 from app.view import View, view_of
 from fsct.coaching import history, starters
 from fsct.coaching.capture import Capture, out_of_frame
-from fsct.coaching.coach import Coach, Feedback
+from fsct.coaching.coach import STUDY_EVERY, Coach, Feedback
 from fsct.coaching.holds import HOLD, Hold
 from fsct.coaching.routine import library_of
 from fsct.coaching.run import Call, Run
@@ -103,7 +103,7 @@ class Session:
         return self._studio.starters if self._starters else self._studio.library
 
     def _watch(self, library: fsct.Library) -> None:
-        self._tracker, self._coach = library.tracker(), Coach(library)
+        self._tracker, self._coach = library.tracker(STUDY_EVERY), Coach(library)
 
     def _teach(
         self, capture: Capture, frame: np.ndarray, result: fsct.Result, seconds: float

@@ -13,7 +13,7 @@ import typer
 import fsct
 from fsct import files, mannequin
 from fsct.coaching import limbs
-from fsct.coaching.coach import Coach
+from fsct.coaching.coach import STUDY_EVERY, Coach
 from fsct.coaching.cues import Cue
 from fsct.coaching.form import Reference
 from fsct.mannequin import STANCES, Person, Scene, Stance
@@ -64,7 +64,11 @@ def _size(degrees: float) -> float:
 
 def first_cue(library: fsct.Library, stance: Stance, person: Person, scene: Scene) -> Cue | None:
     """Through the live path, over two seconds."""
-    tracker, coach, frame = library.tracker(), Coach(library), mannequin.draw(stance, person, scene)
+    tracker, coach, frame = (
+        library.tracker(STUDY_EVERY),
+        Coach(library),
+        mannequin.draw(stance, person, scene),
+    )
     for seconds in np.arange(0, 2, 0.1).tolist():
         if cue := coach.update(tracker.update(frame, seconds), seconds).cue:
             return cue

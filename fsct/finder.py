@@ -39,8 +39,8 @@ class Finder:
         """Run the slower and better network on a region."""
         return self._look("embed", pixels, roi)
 
-    def is_person(self, sighting: Sighting) -> bool:
-        return not self._search or sighting.presence >= self._search.presence
+    def is_person(self, sighting: Sighting, leniency: float = 1) -> bool:
+        return not self._search or sighting.presence >= leniency * self._search.presence
 
     def search(self, pixels: np.ndarray, only: int | None = None) -> Sighting | None:
         """Try one start after another until a person leaves no doubt, or else keep the best.

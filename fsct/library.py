@@ -156,9 +156,9 @@ class Library:
         threshold = self.model.manifest.match_threshold
         return table.result(table.by_pose(scores[0]), float(match[0]), threshold, seen.body)
 
-    def tracker(self) -> Tracker:
-        """A recogniser for one video stream."""
-        return Tracker(self.model, self.prototypes)
+    def tracker(self, study_every: float = 2.0) -> Tracker:
+        """A recogniser for one video stream. The better network looks too, every so many seconds."""
+        return Tracker(self.model, self.prototypes, study_every)
 
     def prototypes(self) -> Prototypes:
         """The current table. Only the poses that changed are worked out again."""

@@ -18,6 +18,7 @@ class Result:
     scores: pose -> probability among the taught poses, the likeliest first.
     match:  0 to 1, how well the best pose fits; comparable between frames and libraries.
     body:   the landmarks with their visibility and depth; see `fsct.skeleton`.
+    studied: in video, the body by the slower and better network, on the frames that it saw.
     """
 
     status: Status
@@ -25,6 +26,7 @@ class Result:
     scores: dict[str, float] = field(default_factory=dict)
     match: float = 0.0
     body: np.ndarray | None = field(default=None, repr=False)
+    studied: np.ndarray | None = field(default=None, repr=False)
 
     @property
     def landmarks(self) -> np.ndarray | None:

@@ -14,6 +14,8 @@ from fsct.result import Result
 
 # Seconds.
 CUE_GAP = 5.0
+# For `Library.tracker`. The fast network's limbs are off by up to 20 degrees: too much for a cue.
+STUDY_EVERY = 0.25
 _CUE_AFTER = 1.0  # that a fault lasts before it is mentioned, and is gone before it is dropped
 _SMOOTHING = 0.15  # of the landmarks that form is judged on
 _DROPOUT = 0.25  # without a person before the label goes
@@ -41,6 +43,7 @@ class Coach:
         self.timer = HoldTimer()
         self._last, self._seen_at = Result("no_person"), -math.inf
         self._body: np.ndarray | None = None
+        self._body_at = self._studied_at = -math.inf
         self._fault: Cue | None = None
         self._fault_since = 0.0
         self._cue: Cue | None = None
@@ -51,9 +54,9 @@ class Coach:
         if result.status == "no_person":
             self._body = None
             if seconds - self._seen_at < _DROPOUT:
-                result = replace(self._last, body=None)
+                result = replace(self._last, body=None, studied=None)
         else:
-            self._smooth(result.body, seconds - self._seen_at)
+            self._smooth(result, seconds)
             self._last, self._seen_at = result, seconds
         judged = result.label if only in (None, result.label) else None
         reference = self._reference(judged) if judged else None
@@ -64,11 +67,18 @@ class Coach:
             result, form, self._cue, announce, self.timer.current, *self.timer.counts(), ended
         )
 
-    def _smooth(self, body: np.ndarray | None, step: float) -> None:
-        if body is None or self._body is None:
-            self._body = body
-        else:
-            self._body = body + (self._body - body) * math.exp(-max(step, 0) / _SMOOTHING)
+    def _smooth(self, result: Result, seconds: float) -> None:
+        """Form is judged on the better network's landmarks, as long as they keep coming."""
+        body = result.body
+        if result.studied is not None:
+            body, self._studied_at = result.studied, seconds
+        elif self._body is not None and seconds - self._studied_at < 3 * STUDY_EVERY:
+            return
+        if body is not None and self._body is not None:
+            body = body + (self._body - body) * math.exp(
+                min(self._body_at - seconds, 0) / _SMOOTHING
+            )
+        self._body, self._body_at = body, seconds
 
     def _reference(self, pose: str) -> Reference | None:
         if (table := self._library.prototypes()) is not self._table:

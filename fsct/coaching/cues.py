@@ -10,7 +10,7 @@ from fsct.skeleton import METRES
 
 _JOINTS = {UPPER_ARM: "shoulder", FOREARM: "elbow", THIGH: "hip", SHIN: "knee"}
 _THIGHS = [THIGH, RIGHT + THIGH]
-_SPLIT = 125.0  # degrees between the thighs
+_SPLIT_LEGS, _SPLIT_THIGHS = 110.0, 150.0  # degrees between whole legs, or between thighs
 _BACKBEND = 20.0  # degrees that a thigh lies behind the torso's line
 _NOTICEABLE = 10.0
 
@@ -60,26 +60,26 @@ def is_safe(limb: int, body: np.ndarray, taught: np.ndarray, error: float) -> bo
     now, part = limbs.directions(body), limb % RIGHT
     goal = now.copy()
     goal[limb] -= error
-    if _thigh_gap(limbs.directions(taught)) >= _SPLIT and limb != TORSO:
-        if _thigh_gap(goal) > _thigh_gap(now):
-            return False
-        if (
-            part == SHIN
-            and _thigh_gap(now) >= 150
-            and not _away_from(now[limb] - now[limb - 1], error)
-        ):
-            return False
-    if _arch(taught) >= _BACKBEND:
-        # Straight arms, a foot drawn in or arms swept back all deepen an arch. Only easing is safe.
-        if limb == TORSO or part == THIGH:
-            return _arch(body) > _arch(taught) + _NOTICEABLE and _fold(goal) < _fold(now)
-        bends = part in (FOREARM, SHIN) and _away_from(now[limb] - now[limb - 1], error)
-        return (
-            bends
-            if part == FOREARM
-            else part == SHIN and (not bends or _arches(taught)[limb // RIGHT] < 0)
-        )
-    return True
+    bends = part in (FOREARM, SHIN) and _away_from(now[limb] - now[limb - 1], error)
+    if _is_split(taught) and (_thigh_gap(goal) > _thigh_gap(now) or (part == SHIN and not bends)):
+        return False
+    arches = _arches(taught)
+    if arches.max() < _BACKBEND:
+        return True
+    if limb == TORSO or part == THIGH:
+        too_deep = _arches(body).max() > arches.max() + _NOTICEABLE
+        return bool(too_deep and _fold(goal) < _fold(now))
+    # Straight arms, arms swept back and a back foot drawn in all deepen an arch.
+    if part == SHIN:
+        return bool(not bends or arches[limb // RIGHT] < 0)
+    return bends
+
+
+def _is_split(body: np.ndarray) -> bool:
+    thighs, legs = limbs.vectors(body)[_THIGHS], limbs.vectors(body)[[SHIN, RIGHT + SHIN]]
+    whole = np.degrees(np.arctan2(*(thighs + legs).T))
+    wide_legs = abs(wrap(whole[0] - whole[1])) >= _SPLIT_LEGS
+    return bool(wide_legs or _thigh_gap(limbs.directions(body)) >= _SPLIT_THIGHS)
 
 
 def _thigh_gap(directions: np.ndarray) -> float:
@@ -101,7 +101,3 @@ def _arches(body: np.ndarray) -> np.ndarray:
     # Depth is too rough to count: an arch is what shows across the picture.
     behind = solid[_THIGHS, :2] @ backward[:2]
     return np.degrees(np.arctan2(behind, np.maximum(solid[_THIGHS] @ down, 0.15)))
-
-
-def _arch(body: np.ndarray) -> float:
-    return float(_arches(body).max())

@@ -15,7 +15,7 @@ from fsct.skeleton import PIXELS
 
 # Degrees. A joint is off when its error passes all three of: the floor, a multiple of its spread
 # among the examples, and a multiple of the other joints' typical error.
-_FLOOR, _SPREADS, _TYPICAL_ERRORS = 15.0, 3.0, 4.5
+_FLOOR, _SPREADS, _TYPICAL_ERRORS = 15.0, 2.5, 6.0
 _MOST_TILT = 6.0  # of the camera, which turns every limb alike
 _SEEN = 0.6
 _OTHER_ANGLE = 0.25  # a change in the shoulders' width, as a share of the torso's length

@@ -1,11 +1,12 @@
 // Sends a video's frames to the server, and hands back its views.
 
-// One frame is encoded while the other is looked at. Any more would only queue, so they are dropped.
+// One frame travels while the other is looked at. Any more would only queue, so they are dropped.
 const MOST_IN_FLIGHT = 2;
+const LONGEST_SIDE = 640;
 
 export class Stream {
   #socket;
-  #encoder = new Worker(new URL("encoder.js", import.meta.url));
+  #pen = document.createElement("canvas").getContext("2d", { alpha: false, willReadFrequently: true });
   #inFlight = 0;
   #closed = false;
 
@@ -14,7 +15,6 @@ export class Stream {
     const url = new URL(`/fsct/stream${demo ? "?demo" : ""}`, location.href.replace(/^http/, "ws"));
     this.#socket = new WebSocket(url);
     this.#socket.onclose = () => this.#closed || onLost();
-    this.#encoder.onmessage = ({ data }) => this.#send(data);
     this.ready = new Promise((resolve) => {
       this.#socket.onmessage = ({ data }) => {
         const message = JSON.parse(data);
@@ -35,7 +35,6 @@ export class Stream {
 
   close() {
     this.#closed = true;
-    this.#encoder.terminate();
     this.#socket.close();
   }
 
@@ -44,13 +43,27 @@ export class Stream {
   }
 
   #pump(video) {
-    video.requestVideoFrameCallback(async (now, { captureTime }) => {
+    video.requestVideoFrameCallback((now, { captureTime }) => {
       if (this.#closed) return;
       this.#pump(video);
       if (this.#inFlight >= MOST_IN_FLIGHT) return;
-      const frame = window.VideoFrame ? new VideoFrame(video) : await createImageBitmap(video);
       this.#inFlight += 1;
-      this.#encoder.postMessage({ frame, time: (captureTime ?? now) / 1000 }, [frame]);
+      this.#send(this.#encode(video, (captureTime ?? now) / 1000));
     });
+  }
+
+  /** The frame's time, then its JPEG; see stream.py. */
+  #encode(video, seconds) {
+    const { canvas } = this.#pen;
+    const whole = [video.videoWidth, video.videoHeight];
+    const scale = Math.min(1, LONGEST_SIDE / Math.max(...whole));
+    const [width, height] = whole.map((side) => Math.round(side * scale));
+    if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+    this.#pen.drawImage(video, 0, 0, width, height);
+    const jpeg = atob(canvas.toDataURL("image/jpeg", 0.85).split(",")[1]);
+    const message = new Uint8Array(8 + jpeg.length);
+    new DataView(message.buffer).setFloat64(0, seconds, true);
+    for (let i = 0; i < jpeg.length; i++) message[8 + i] = jpeg.charCodeAt(i);
+    return message;
   }
 }
