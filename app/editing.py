@@ -1,10 +1,12 @@
 """Changes to a library that can be undone once."""
 
+from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import fsct
+from app import teaching
 from app.words import count
 from fsct import files
 from fsct.library import clean_name
@@ -18,11 +20,18 @@ class Change:
     text: str
     removed: list[fsct.Example] = field(default_factory=list)
     renamed: tuple[str, str] | None = None
+    taught: list[fsct.Example] = field(default_factory=list)
 
     def undo(self, library: fsct.Library) -> str:
         if self.renamed:
             library.rename(*reversed(self.renamed))
         library.restore(self.removed)
+        for example in self.taught:
+            # By digest, since an example that was deleted and restored has a new id.
+            for found in library.store.examples(
+                "pose = ? AND digest = ?", example.pose, example.digest
+            ):
+                library.remove(found.pose, found.id)
         return f"Undone: {self.text}"
 
     def save(self, path: Path) -> None:
@@ -37,6 +46,12 @@ class Change:
             raise fsct.LibraryError("there is nothing to undo")
         with closing(Store(path)) as store:
             return cls(removed=store.examples(), **store.document("change", "last"))
+
+
+def teach(library: fsct.Library, pose: str, shots: Sequence[fsct.Embedding]) -> Change:
+    last = max(library.store.newest(pose, 1), default=0)
+    text = teaching.teach(library, pose, shots)
+    return Change(text, taught=library.store.examples("pose = ? AND id > ?", pose, last))
 
 
 def rename(library: fsct.Library, pose: str, name: str) -> Change:

@@ -14,9 +14,11 @@ from fsct.coaching.capture import Capture, out_of_frame
 from fsct.coaching.coach import STUDY_EVERY, Coach, Feedback
 from fsct.coaching.holds import HOLD, Hold
 from fsct.coaching.routine import library_of
-from fsct.coaching.run import Call, Run
+from fsct.coaching.run import Run
 from fsct.coaching.shelf import Shelf
 from fsct.library import clean_name
+
+_BREAK = 1800  # seconds without a hold, after which free practice counts as a new one
 
 
 class Studio:
@@ -35,16 +37,16 @@ class Studio:
 
 
 class Session:
-    """With `demo`, it shows the starters and stores nothing."""
+    """A `demo` shows the starters and stores nothing. A `replay` of a file adds no history."""
 
-    def __init__(self, studio: Studio, *, demo: bool = False) -> None:
-        self._studio, self._demo = studio, demo
+    def __init__(self, studio: Studio, *, demo: bool = False, replay: bool = False) -> None:
+        self._studio, self._demo, self._replay = studio, demo, demo or replay
         self._starters = studio.offers_starters() or (demo and studio.knows_bodies)
         self._capture: Capture | None = None
         self._run: Run | None = None
         self._skip = False
         self._summary: history.Practice | None = None
-        self._practice, self._began = history.Practice(), math.nan
+        self._practice, self._began, self._last_held = history.Practice(), 0.0, -math.inf
         self._watch(self._chosen())
 
     def use_starters(self, wanted: bool) -> None:
@@ -82,8 +84,6 @@ class Session:
         self._save(run.practice)
 
     def update(self, frame: np.ndarray, seconds: float) -> View:
-        if math.isnan(self._began):
-            self._began = seconds
         result = self._tracker.update(frame, seconds)
         if self._capture:
             view = self._teach(self._capture, frame, result, seconds)
@@ -124,7 +124,7 @@ class Session:
 
     def _lead(self, run: Run, feedback: Feedback, seconds: float) -> View:
         recorded = len(run.practice.entries)
-        call: Call = run.skip() if self._skip else run.update(feedback, seconds)
+        call = run.skip() if self._skip else run.update(feedback, seconds)
         self._skip = False
         view = view_of(feedback)
         view.say, view.sound = [call.say] if call.say else view.say, call.sound
@@ -142,6 +142,9 @@ class Session:
 
     def _log(self, hold: Hold | None) -> None:
         if hold and hold.seconds >= HOLD:
+            if hold.start - self._last_held > _BREAK:
+                self._practice, self._began = history.Practice(), hold.start
+            self._last_held = hold.end
             start, end = hold.start - self._began, hold.end - self._began
             self._practice.entries.append(
                 history.Entry(hold.pose, None, start, end, hold.seconds, hold.form, "held")
@@ -149,5 +152,5 @@ class Session:
             self._save(self._practice)
 
     def _save(self, practice: history.Practice) -> None:
-        if practice.entries and not self._demo:
+        if practice.entries and not self._replay:
             history.save(self._studio.library, practice)

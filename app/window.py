@@ -98,6 +98,5 @@ def show(session: Session, source: str, say: Callable[[str], None]) -> None:
 def _news(view: View) -> str | None:
     if (practice := view.summary) is None:
         return view.notice
-    done = sum(entry.outcome != "skipped" for entry in practice.entries)
-    steps = f"{done} of {len(practice.entries)} steps done"
+    steps = f"{practice.done} of {practice.steps} steps done"
     return f"{practice.routine}: {steps}, {clock(practice.held)} held."

@@ -51,7 +51,8 @@ def main(
             delays = page.evaluate("delays")
             browser = [p for p in psutil.Process().children(True) if "chrom" in p.name()]
             print(
-                f"{1000 * len(delays) / passed:.1f} results a second; delay {np.median(delays):.0f} ms, "
+                f"{1000 * len(delays) / passed:.1f} results a second; "
+                f"delay {np.median(delays):.0f} ms, "
                 f"95 % under {np.quantile(delays, 0.95):.0f} ms; "
                 f"server {_megabytes([app])} MB, browser {_megabytes(browser)} MB",
                 flush=True,

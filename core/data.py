@@ -1,7 +1,9 @@
 """Datasets on disk, and the same datasets prepared for a backbone."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 import torch
 from rich.console import Console
@@ -14,6 +16,13 @@ from fsct import FsctError, files
 Classes = dict[str, list[Path]]
 
 console = Console(stderr=True)
+T = TypeVar("T")
+
+
+def progress(items: Iterable[T], description: str) -> Iterable[T]:
+    return track(
+        items, description, console=console, transient=True, disable=not console.is_terminal
+    )
 
 
 def training_splits(root: Path) -> tuple[Classes, Classes]:
@@ -50,7 +59,7 @@ class Prepared:
 
 def prepare(backbone: Backbone, classes: Classes, *, training: bool) -> Prepared:
     paths = [path for group in classes.values() for path in group]
-    shown = track(paths, "Reading pictures", console=console, transient=True)
+    shown = progress(paths, "Reading pictures")
     prepared = iter(backbone.prepare(shown, training=training))
     inputs, missed = [], []
     for name, group in classes.items():

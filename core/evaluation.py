@@ -7,7 +7,6 @@ from typing import Protocol
 
 import numpy as np
 import torch
-from rich.progress import track
 
 import fsct
 from core import data
@@ -65,9 +64,7 @@ class TorchSubject:
 class BundleSubject:
     def __init__(self, model: fsct.Model, classes: data.Classes) -> None:
         self._model, self.embeddings, self.missed = model, [], []
-        for name, paths in track(
-            classes.items(), "Reading pictures", console=data.console, transient=True
-        ):
+        for name, paths in data.progress(classes.items(), "Reading pictures"):
             found = [
                 v for path in paths if (v := model.embed(path, picture=False).vector) is not None
             ]

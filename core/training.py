@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from rich.progress import track
 from torch import Tensor
 
 from core import data
@@ -69,12 +68,7 @@ def fit(
     for epoch in range(1, recipe.epochs + 1):
         model.train()
         total = 0.0
-        for _ in track(
-            range(recipe.episodes),
-            f"Epoch {epoch}/{recipe.epochs}",
-            console=data.console,
-            transient=True,
-        ):
+        for _ in data.progress(range(recipe.episodes), f"Epoch {epoch}/{recipe.epochs}"):
             inputs, shots = sampler.draw()
             inputs = model.backbone.invent(inputs).to(model.calibration.device)
             embeddings = model.backbone(inputs.flatten(0, 1)).unflatten(0, inputs.shape[:2])

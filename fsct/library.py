@@ -69,6 +69,10 @@ class Library:
     def examples(self, pose: str) -> list[Example]:
         return self.store.examples("pose = ?", clean_name(pose))
 
+    def bodies(self, pose: str) -> list[np.ndarray]:
+        """The landmarks of the examples that have any."""
+        return [example.body for example in self.examples(pose) if example.body is not None]
+
     def unusable(self) -> dict[str, list[int]]:
         """Pose -> ids of the examples that this model cannot embed. They stay in the library."""
         self.prototypes()
@@ -157,7 +161,7 @@ class Library:
         return table.result(table.by_pose(scores[0]), float(match[0]), threshold, seen.body)
 
     def tracker(self, study_every: float = 2.0) -> Tracker:
-        """A recogniser for one video stream. The better network looks too, every so many seconds."""
+        """A recogniser for one stream. The better network looks too, every so many seconds."""
         return Tracker(self.model, self.prototypes, study_every)
 
     def prototypes(self) -> Prototypes:

@@ -50,7 +50,7 @@ class Tracker:
         if seen is None:
             self._table = None
             return Result("no_person")
-        for body in (seen.body, studied and studied.body):
+        for body in (seen.body, studied.body if studied else None):
             if body is not None:
                 body[:, PIXELS] *= scale
         result = self._steady(seen, table, step)

@@ -1,5 +1,6 @@
 """`fsct app`, `fsct live` and `fsct history`."""
 
+import os
 from contextlib import closing
 from pathlib import Path
 from typing import Annotated
@@ -63,7 +64,8 @@ def live(
     voice: Annotated[bool, typer.Option(help="Speak the cues.")] = True,
 ) -> None:
     """Coach in a desktop window."""
-    session = Session(_studio(library, bundle), demo=source == "demo")
+    studio = _studio(library, bundle)
+    session = Session(studio, demo=source == "demo", replay=os.path.isfile(source))
     if routine:
         session.start_routine(routine)
     from app import window

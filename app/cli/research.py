@@ -8,7 +8,7 @@ import typer
 
 import fsct
 from app.cli.options import BundleFolder, Json
-from fsct import extras
+from fsct import extras, terminal
 
 Data = Annotated[
     Path, typer.Argument(help="Class folders, with or without train, val and test above them.")
@@ -81,6 +81,11 @@ def evaluate(
         raise typer.BadParameter("give --ckpt or --bundle, not both")
     extras.require("train")
     from core import evaluation
+
+    if data.is_dir() and not (data / "test").is_dir() and data.name not in ("val", "test"):
+        terminal.complain(
+            f"note: {data} has no test folder; classes that were trained on score too well"
+        )
 
     score, ways = evaluation.evaluate(
         data, ckpt or fsct.load(bundle), episodes, ways=ways, shots=shots, seed=seed

@@ -9,11 +9,13 @@ from app.rendering import render
 from app.session import Studio
 from app.web.events import download, downloader, explained, tell, uploads
 from app.words import count
-from fsct import FsctError, files
+from fsct import Embedding, FsctError, files
 from fsct.coaching import starters
 from fsct.library import clean_name
 
 _SHOWN = 60  # examples of a pose; the newest
+Changes = list[editing.Change]
+Outputs = tuple[str, Changes, gr.Button]
 
 
 def build(studio: Studio, tab: gr.Tab) -> None:
@@ -26,7 +28,7 @@ def build(studio: Studio, tab: gr.Tab) -> None:
             photos = gr.UploadButton(
                 "Teach from photos or videos", file_count="multiple", variant="primary"
             )
-            folder = gr.UploadButton("Teach from a folder", file_count="directory")
+            folder = gr.UploadButton("Teach from this pose's folder", file_count="directory")
     cards = gr.HTML(js_on_load="fsctCards(element, trigger)", apply_default_css=False)
     with gr.Row():
         undo = gr.Button("Undo", interactive=False)
@@ -44,7 +46,20 @@ def build(studio: Studio, tab: gr.Tab) -> None:
         poses = {pose: library.store.newest(pose, _SHOWN) for pose in totals}
         return render("gallery.html", poses=poses, totals=totals, unusable=library.unusable())
 
-    def teach(pose: str, given: list[str], progress: gr.Progress = gr.Progress()) -> str:  # noqa: B008
+    def after(done: Changes) -> Outputs:
+        return show(), done, gr.Button(interactive=bool(done))
+
+    def learn(done: Changes, pose: str, shots: list[Embedding]) -> Outputs:
+        change = editing.teach(library, pose, shots)
+        tell(change.text)
+        return after([*done, change] if change.taught else done)
+
+    def teach(
+        done: Changes,
+        pose: str,
+        given: list[str],
+        progress: gr.Progress = gr.Progress(),  # noqa: B008
+    ) -> Outputs:
         with uploads(given) as paths:
             if not pose.strip():
                 raise FsctError("Name the pose first, then choose its files.")
@@ -53,25 +68,26 @@ def build(studio: Studio, tab: gr.Tab) -> None:
             lesson = teaching.study(studio.model, progress.tqdm(wanted, "Teaching"))
         if lesson.problems:
             tell("Skipped: " + "; ".join(lesson.problems), warning=True)
-        if lesson.shots:
-            tell(teaching.teach(library, pose, lesson.shots))
-        return show()
+        return learn(done, pose, lesson.shots) if lesson.shots else after(done)
 
-    def edit(
-        done: list[editing.Change], event: gr.EventData
-    ) -> tuple[str, list[editing.Change], gr.Button]:
+    def edit(done: Changes, event: gr.EventData) -> Outputs:
         if event.action == "copy":
-            tell(teaching.teach(library, event.pose, teaching.starter(studio.model, event.pose)))
-        elif event.action == "rename":
-            done = [*done, editing.rename(library, event.pose, event.name)]
-        else:
-            done = [*done, editing.delete(library, event.pose, event.example)]
-        return show(), done, gr.Button(interactive=bool(done))
+            return learn(done, event.pose, teaching.starter(studio.model, event.pose))
+        if event.action == "rename":
+            return after([*done, editing.rename(library, event.pose, event.name)])
+        return after([*done, editing.delete(library, event.pose, event.example)])
 
-    def take_back(done: list[editing.Change]) -> tuple[str, list[editing.Change], gr.Button]:
-        if done:
-            tell(done[-1].undo(library))
-        return show(), done[:-1], gr.Button(interactive=len(done) > 1)
+    def take_back(done: Changes) -> Outputs:
+        for change in done[-1:]:
+            try:
+                tell(change.undo(library))
+            except FsctError as error:
+                if not change.renamed:
+                    raise
+                tell(
+                    f"The new name stays: {error}.", warning=True
+                )  # and earlier steps stay in reach
+        return after(done[:-1])
 
     def back_up(with_pictures: bool) -> Path:
         library.backup(path := download("poses", ".db"), pictures=with_pictures)
@@ -96,7 +112,12 @@ def build(studio: Studio, tab: gr.Tab) -> None:
         show_progress="hidden",
     )
     for button in (photos, folder):
-        button.upload(explained(teach), [name, button], cards)
+        button.upload(
+            explained(teach),
+            [changes, name, button],
+            [cards, changes, undo],
+            show_progress_on=cards,
+        )
     undo.click(explained(take_back), changes, [cards, changes, undo])
     merge.upload(explained(take), merge, cards)
     downloader(backup.click, back_up, pictures)

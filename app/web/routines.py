@@ -11,6 +11,7 @@ from app.web.events import download, downloader, explained, tell, uploads
 from fsct import FsctError
 from fsct.coaching import starters
 from fsct.coaching.routine import MAX_SECONDS, SIDES, Routine, Step
+from fsct.coaching.shelf import Entry
 
 _NEW, _REST = "new", "Rest"
 
@@ -21,6 +22,7 @@ class Draft:
 
     id: str | None = None
     steps: list[Step] = field(default_factory=list)
+    deleted: Entry | None = None
 
 
 def build(studio: Studio, tab: gr.Tab) -> None:
@@ -62,7 +64,7 @@ def build(studio: Studio, tab: gr.Tab) -> None:
         )
 
     def enter(now: Draft) -> tuple[gr.Dropdown, gr.Dropdown]:
-        return choices(now.id), gr.Dropdown(
+        return choices(None if now.deleted else now.id), gr.Dropdown(
             list(dict.fromkeys([*studio.library.poses, *starters.poses(), _REST]))
         )
 
@@ -87,6 +89,8 @@ def build(studio: Studio, tab: gr.Tab) -> None:
         return with_steps(now, changed)
 
     def store(now: Draft, title: str) -> tuple[Draft, str, gr.Dropdown, str]:
+        if now.deleted:
+            shelf.put_back(now.deleted)
         routine = shelf.save(title, now.steps, now.id)
         tell(f"Saved “{routine.name}”. Start it in the Practise tab.")
         return editing(routine)
@@ -103,10 +107,10 @@ def build(studio: Studio, tab: gr.Tab) -> None:
         return editing(routine)
 
     def discard(now: Draft, title: str) -> tuple[Draft, str, gr.Dropdown, str]:
-        if now.id:
-            shelf.remove(now.id)
+        if now.id and not now.deleted:
+            now = replace(now, deleted=shelf.remove(now.id))
             tell(f"Deleted “{title}”. Its steps stay here, so saving brings it back.")
-        return Draft(None, now.steps), render("steps.html", steps=now.steps), choices(None), title
+        return now, render("steps.html", steps=now.steps), choices(None), title
 
     everything = [draft, steps, chosen, name]
     tab.select(enter, draft, [chosen, pose], show_progress="hidden")

@@ -58,6 +58,8 @@ def serve(studio: Studio, place: Place, *, browser: bool) -> None:
             threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
         # uvicorn raises the signal again once it stops; this lets the uploads be removed first.
         signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+        if sys.platform != "win32":  # closing the terminal
+            signal.signal(signal.SIGHUP, lambda *_: signal.raise_signal(signal.SIGTERM))
         server = uvicorn.Server(config)
         # An open tab never hangs up, and cutting it off at the end is no error.
         logging.getLogger("uvicorn.error").addFilter(lambda _: not server.should_exit)

@@ -3,13 +3,14 @@
 const REASONS = {
   NotAllowedError: "The camera is blocked. Allow it from the icon in the address bar, then try again.",
   NotFoundError: "No camera was found. Plug one in, then try again.",
-  OverconstrainedError: "That camera is no longer there. Try again with another.",
   NotReadableError: "The camera is in use by another program. Close that, then try again.",
 };
 
+/** The camera with that id if it is still there, or else the default one. */
 export async function openCamera(deviceId) {
   if (!navigator.mediaDevices) throw new Error("Browsers give the camera only to HTTPS pages and to localhost.");
-  const which = deviceId ? { deviceId: { exact: deviceId } } : { facingMode: "user" };
+  const there = (await listCameras()).some(([id]) => id === deviceId);
+  const which = there ? { deviceId: { exact: deviceId } } : { facingMode: "user" };
   try {
     return await navigator.mediaDevices.getUserMedia({ video: { width: 640, frameRate: 30, ...which } });
   } catch (error) {
@@ -19,8 +20,8 @@ export async function openCamera(deviceId) {
 
 /** [id, name] of each camera. Browsers reveal them once one is allowed. */
 export async function listCameras() {
-  const devices = await navigator.mediaDevices.enumerateDevices();
+  const devices = (await navigator.mediaDevices?.enumerateDevices()) ?? [];
   return devices
-    .filter((device) => device.kind === "videoinput")
+    .filter((device) => device.kind === "videoinput" && device.deviceId)
     .map((device, i) => [device.deviceId, device.label || `Camera ${i + 1}`]);
 }

@@ -107,7 +107,7 @@ class Capture:
         if waited < 0:
             return self._prompt(str(math.ceil(-waited)))
         cut_off = out_of_frame(result.body)
-        if cut_off and self._not_before == -math.inf:
+        if cut_off and self._not_before == -math.inf and waited < _PATIENCE - _STILL_FOR:
             self._not_before = seconds + _FRAMING_WAIT
             self._stillest = Stillest()
         if seconds >= self._not_before:

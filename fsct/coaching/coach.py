@@ -84,14 +84,16 @@ class Coach:
         if (table := self._library.prototypes()) is not self._table:
             self._table, self._references = table, {}
         if pose not in self._references:
-            bodies = [e.body for e in self._library.examples(pose) if e.body is not None]
+            bodies = self._library.bodies(pose)
             self._references[pose] = Reference(bodies) if bodies else None
         return self._references[pose]
 
     def _choose_cue(self, form: Form | None, seconds: float) -> bool:
-        fault = form.cue if form else None
-        if fault != self._fault:
-            self._fault, self._fault_since = fault, seconds
+        # Of two faults that are about as large, stay with one.
+        faults = form.cues if form else []
+        if self._fault not in faults and (faults or self._fault):
+            self._fault, self._fault_since = form.cue if form else None, seconds
+        fault = self._fault
         lasting = seconds - self._fault_since >= _CUE_AFTER
         if form is None or (lasting and fault != self._cue):
             self._cue = None

@@ -6,7 +6,7 @@ import numpy as np
 
 from fsct.coaching import limbs
 from fsct.coaching.limbs import FOREARM, RIGHT, SHIN, SHOULDERS, THIGH, TORSO, UPPER_ARM, wrap
-from fsct.skeleton import METRES
+from fsct.skeleton import METRES, PIXELS, Joint
 
 _JOINTS = {UPPER_ARM: "shoulder", FOREARM: "elbow", THIGH: "hip", SHIN: "knee"}
 _THIGHS = [THIGH, RIGHT + THIGH]
@@ -69,10 +69,20 @@ def is_safe(limb: int, body: np.ndarray, taught: np.ndarray, error: float) -> bo
     if limb == TORSO or part == THIGH:
         too_deep = _arches(body).max() > arches.max() + _NOTICEABLE
         return bool(too_deep and _fold(goal) < _fold(now))
+    if _holds_a_foot(taught):
+        return False
     # Straight arms, arms swept back and a back foot drawn in all deepen an arch.
     if part == SHIN:
         return bool(not bends or arches[limb // RIGHT] < 0)
     return bends
+
+
+def _holds_a_foot(body: np.ndarray) -> bool:
+    """As in bow: there, every elbow and knee pulls on the spine."""
+    wrists = body[[Joint.LEFT_WRIST, Joint.RIGHT_WRIST], PIXELS]
+    ankles = body[[Joint.LEFT_ANKLE, Joint.RIGHT_ANKLE], PIXELS]
+    gaps = np.linalg.norm(wrists[:, None] - ankles, axis=2)
+    return bool(gaps.min() < 0.6 * limbs.lengths(body)[TORSO])
 
 
 def _is_split(body: np.ndarray) -> bool:

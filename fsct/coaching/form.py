@@ -31,8 +31,12 @@ _ARMS = np.array([UPPER_ARM, RIGHT + UPPER_ARM])
 class Form:
     score: int  # 0 to 100
     ghost: np.ndarray  # (33, 2): the taught pose at the body's place and size
-    cue: Cue | None
+    cues: list[Cue]  # the most useful first
     other_side: bool  # whether the body shows the mirror image of the first example
+
+    @property
+    def cue(self) -> Cue | None:
+        return self.cues[0] if self.cues else None
 
 
 class Reference:
@@ -53,33 +57,32 @@ class Reference:
         # Each example in the view that is most like the body: (examples, 9) from here on.
         gaps = (np.abs(wrap(directions - self._directions)) * (seen + 0.05)).sum(2)
         pick = np.arange(len(gaps)), gaps.argmin(1)
-        errors = _joint_errors(wrap(directions - self._directions[pick]))
-        error = np.median(errors, 0)
-        spread = np.sqrt(np.square(errors - error).mean(0))
         nearest = gaps.min(1).argmin()
         example = self._views[pick][nearest]
-
         visible = _with_parents((seen >= _SEEN) & (np.median(self._visibility[pick], 0) >= _SEEN))
+        # Hidden limbs are the network's guesses, so they set no scale, tilt or tolerance.
+        known = visible if visible.any() else ~visible
+
+        errors = _joint_errors(wrap(directions - self._directions[pick]), known)
+        error = np.median(errors, 0)
+        spread = np.sqrt(np.square(errors - error).mean(0))
+        typical = np.median(np.abs(error[known]))
+        tolerance = np.maximum(_SPREADS * spread, max(_FLOOR, _TYPICAL_ERRORS * typical))
+
         stretch = limbs.lengths(body) / self._lengths[pick][nearest]
-        size = np.median(stretch)
+        size = np.median(stretch[known])
         in_view = _with_parents(np.abs(np.log(stretch / size)) < np.log(_FORESHORTENED))
         same_angle = abs(_turn(body) - self._turn[pick][nearest]) < _OTHER_ANGLE
 
-        tolerance = np.maximum(
-            _SPREADS * spread, max(_FLOOR, _TYPICAL_ERRORS * np.median(np.abs(error)))
-        )
         excess = np.abs(error) / tolerance * (visible & in_view & same_angle)
-        faults = (int(limb) for limb in np.argsort(-excess) if excess[limb] > 1)
-        cues = (
+        cues = [
             word(limb, directions, error[limb])
-            for limb in faults
-            if is_safe(limb, body, example, error[limb])
-        )
-
-        ghost = (example[:, PIXELS] - example[HIPS, PIXELS].mean(0)) * size + body[
-            HIPS, PIXELS
-        ].mean(0)
-        return Form(_score(error, spread, visible), ghost, next(cues, None), bool(pick[1][0] >= 2))
+            for limb in np.argsort(-excess).tolist()
+            if excess[limb] > 1 and is_safe(limb, body, example, error[limb])
+        ]
+        own_hips, its_hips = body[HIPS, PIXELS].mean(0), example[HIPS, PIXELS].mean(0)
+        ghost = (example[:, PIXELS] - its_hips) * size + own_hips
+        return Form(_score(error[known], spread[known]), ghost, cues, bool(pick[1][0] >= 2))
 
 
 def _turn(body: np.ndarray) -> float:
@@ -87,9 +90,9 @@ def _turn(body: np.ndarray) -> float:
     return float(np.linalg.norm(np.subtract(*body[SHOULDERS, PIXELS])) / limbs.lengths(body)[TORSO])
 
 
-def _joint_errors(turns: np.ndarray) -> np.ndarray:
+def _joint_errors(turns: np.ndarray, known: np.ndarray) -> np.ndarray:
     """How far each limb is turned -> how far the joint above it is, so a fault counts once."""
-    errors = turns - np.median(turns, 1, keepdims=True).clip(-_MOST_TILT, _MOST_TILT)
+    errors = turns - np.median(turns[:, known], 1, keepdims=True).clip(-_MOST_TILT, _MOST_TILT)
     # A limb that lies right either on screen or against its parent is not at fault itself.
     for children, parents in ((_LOWER, _LOWER - 1), (_ARMS, [TORSO, TORSO])):
         alone, relative = errors[:, children], wrap(turns[:, children] - turns[:, parents])
@@ -103,7 +106,6 @@ def _with_parents(good: np.ndarray) -> np.ndarray:
     return good
 
 
-def _score(error: np.ndarray, spread: np.ndarray, visible: np.ndarray) -> int:
+def _score(error: np.ndarray, spread: np.ndarray) -> int:
     joints = 0.5 ** np.square(np.maximum(np.abs(error) - spread - 3, 0) / _HALF_SCORE)
-    joints = joints[visible] if visible.any() else joints
     return round(100 * (0.7 * joints.mean() + 0.3 * joints.min()))

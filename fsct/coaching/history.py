@@ -33,12 +33,17 @@ class Practice:
     """A routine, or free practice where `routine` is None. `started` is local ISO time."""
 
     routine: str | None = None
+    steps: int = 0  # that the routine has; there are fewer entries if it was stopped
     started: str = field(default_factory=_now)
     entries: list[Entry] = field(default_factory=list)
 
     @property
     def held(self) -> float:
         return sum(entry.held for entry in self.entries)
+
+    @property
+    def done(self) -> int:
+        return sum(entry.outcome != "skipped" for entry in self.entries)
 
     @property
     def form(self) -> int | None:
@@ -53,7 +58,7 @@ def save(library: Library, practice: Practice) -> None:
 
 def load(library: Library) -> list[Practice]:
     return [
-        Practice(found["routine"], found["started"], [Entry(**entry) for entry in found["entries"]])
+        Practice(**found | {"entries": [Entry(**entry) for entry in found["entries"]]})
         for found in library.store.documents(_KIND).values()
     ]
 

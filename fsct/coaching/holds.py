@@ -6,6 +6,7 @@ from dataclasses import dataclass
 WOBBLE = 1.0  # seconds out of a pose that do not end its hold
 HOLD = 3.0  # seconds that make a hold
 REPETITION = 0.4  # and that make a repetition
+_STALL = 5.0  # without any frame, after which a hold is over
 
 
 @dataclass
@@ -35,7 +36,8 @@ class Hold:
 
 
 class HoldTimer:
-    """Leaving a pose for a moment is a wobble. Settling into another is not, however briefly."""
+    """Leaving a pose for a moment is a wobble. Only before a stay is a hold does a quick
+    change to another pose end it, so that repetitions count."""
 
     def __init__(self) -> None:
         self.current: Hold | None = None
@@ -45,6 +47,8 @@ class HoldTimer:
 
     def update(self, pose: str | None, seconds: float, form: int | None = None) -> Hold | None:
         """Returns the hold that has just ended, if one has."""
+        if self.current and seconds - self.current.end > _STALL:
+            return self.finish()
         if self.current and pose == self.current.pose:
             self._rival = None
             self.current.extend(seconds, form)
@@ -56,7 +60,11 @@ class HoldTimer:
                 self._rival = Hold(pose, seconds, seconds)
             self._rival.extend(seconds, form)
         replaced = self._rival is not None and self._rival.seconds >= REPETITION
-        if self.current and not replaced and seconds - self.current.end <= WOBBLE:
+        if (
+            (hold := self.current)
+            and seconds - hold.end <= WOBBLE
+            and (hold.seconds >= HOLD or not replaced)
+        ):
             return None
         rival, ended = self._rival, self.finish()
         self.current = rival

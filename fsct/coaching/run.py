@@ -25,18 +25,19 @@ class Call:
 class Run:
     def __init__(self, routine: Routine) -> None:
         self.routine = routine
-        self.practice = Practice(routine.name)
+        self.practice = Practice(routine.name, len(routine.steps))
         self.index = 0
-        self.paused = self.finished = False
+        self.finished = False
         self._last: float | None = None
-        self._clock = self._away = 0.0
+        self._clock = 0.0
         self._side: bool | None = None  # the side that was last seen in the pose
         self._side_held: bool | None = None
         self._begin()
 
     def _begin(self) -> None:
-        self.holding = False
-        self._start, self._held, self._missing, self._out = self._clock, 0.0, 0.0, WOBBLE
+        self.holding = self.paused = False
+        self._start, self._out = self._clock, WOBBLE
+        self._held = self._missing = self._away = 0.0
         self._scores: list[int] = []
 
     @property
@@ -94,6 +95,7 @@ class Run:
             self._side_held = None
         if self.step.timed or (in_pose and self._side_held is None):
             self._out = 0.0
+            self._missing = 0.0 if self.holding else self._missing
             self._side = form.other_side if form else None
             self._scores += [form.score] if form and not self.step.timed else []
         else:

@@ -34,6 +34,7 @@ class Segmenter:
 
     def update(self, result: Result, seconds: float) -> Feedback:
         feedback = self._coach.update(result, seconds)
+        result = feedback.result  # the coach bridges a lost frame
         self.saw_person |= result.status != "no_person"
         self._keep(feedback.ended)
         if feedback.hold is not self._hold:

@@ -1,13 +1,17 @@
 """The routines that a library keeps. Their poses stay inside them, apart from the user's own."""
 
+from collections.abc import Iterable
 from dataclasses import replace
+from typing import Any
 
 from fsct.coaching import starters
 from fsct.coaching.routine import Poses, Routine, Step
 from fsct.errors import FsctError
-from fsct.library import Library
+from fsct.library import MAX_NAME, Library
 
 _KIND = "routine"
+# A "routine", whether it is the user's "own", and the poses of theirs that it "follows".
+Entry = dict[str, Any]
 
 
 class Shelf:
@@ -32,28 +36,27 @@ class Shelf:
         if (entry := self._store.document(_KIND, keys[0])) is None:
             return starters.routine()
         routine = Routine.from_document(entry["routine"])
-        # A routine made here follows its poses as they are taught again.
-        return (
-            replace(routine, poses=routine.poses | self._taught(routine.steps))
-            if entry["own"]
-            else routine
-        )
+        return replace(routine, poses=routine.poses | self._taught(entry["follows"]))
 
     def save(self, name: str, steps: list[Step], revising: str | None = None) -> Routine:
         """Build a routine from the user's poses and the starters, or revise a stored one.
 
-        Revising someone else's makes a copy, so that their next file does not replace the work.
+        It follows the user's poses as they are taught again. Revising someone else's makes a copy
+        that keeps their poses, so that their next file does not replace the work.
         """
         before = self.find(revising) if revising else None
-        entry = self._store.document(_KIND, before.id) if before else None
-        known = starters.poses() | (before.poses if before else {}) | self._taught(steps)
-        used = {step.pose for step in steps if not step.timed}
-        routine = Routine(
-            name, steps, {pose: bodies for pose, bodies in known.items() if pose in used}
-        )
-        if before and entry and entry["own"]:
+        if before and (before.name, before.steps) == (name, steps):
+            return before
+        entry = (before and self._store.document(_KIND, before.id)) or {"own": False, "follows": []}
+        kept, used = before.poses if before else {}, {s.pose for s in steps if not s.timed}
+        taught = self._taught(used - (kept.keys() - entry["follows"]))
+        known = starters.poses() | kept | taught
+        routine = Routine(name, steps, {pose: known[pose] for pose in sorted(used & known.keys())})
+        if before and entry["own"]:
             routine = replace(routine, id=before.id)
-        self._store.put(_KIND, routine.id, {"own": True, "routine": routine.document()})
+        elif before and routine.name == before.name:
+            routine = replace(routine, name=f"{name[: MAX_NAME - 7]} (copy)")
+        self.put_back({"own": True, "follows": sorted(taught), "routine": routine.document()})
         return routine
 
     def receive(self, routine: Routine) -> bool:
@@ -63,18 +66,20 @@ class Shelf:
             raise FsctError(
                 f"{routine.name!r} was made in this library; importing could undo later edits"
             )
-        self._store.put(_KIND, routine.id, {"own": False, "routine": routine.document()})
+        self.put_back({"own": False, "follows": [], "routine": routine.document()})
         return earlier is not None
 
-    def remove(self, name: str) -> None:
+    def remove(self, name: str) -> Entry:
+        """Returns what `put_back` needs to undo it."""
         key = self.find(name).id
-        if self._store.document(_KIND, key) is None:
+        if (entry := self._store.document(_KIND, key)) is None:
             raise FsctError("the shipped routine cannot be deleted")
         self._store.drop(_KIND, key)
+        return entry
 
-    def _taught(self, steps: list[Step]) -> Poses:
-        found = {
-            pose: [e.body for e in self._library.examples(pose) if e.body is not None]
-            for pose in {step.pose for step in steps if not step.timed}
-        }
+    def put_back(self, entry: Entry) -> None:
+        self._store.put(_KIND, entry["routine"]["id"], entry)
+
+    def _taught(self, poses: Iterable[str]) -> Poses:
+        found = {pose: self._library.bodies(pose) for pose in poses}
         return {pose: bodies for pose, bodies in found.items() if bodies}

@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import av
 import numpy as np
@@ -118,6 +119,13 @@ def test_poses_are_edited_undone_backed_up_and_merged(library, library_file, tmp
     fsct("poses", "starters", "Cobra")
     fsct("poses", "merge", tmp_path / "backup.db")
     assert set(listed()) == {"Cobra", "tree", "warrior"}
+
+
+def test_history_is_listed_and_exported(tmp_path):
+    sample = shutil.copy(ROOT / "tests/samples/library-1.db", tmp_path)
+    done = fsct("history", "--library", sample, "--csv", tmp_path / "log.csv")
+    assert done.stdout.startswith("2027-01-02  0.1 min")
+    assert "Sample,tree,left" in (tmp_path / "log.csv").read_text()
 
 
 def test_routines_are_imported_and_exported(tmp_path):

@@ -42,9 +42,7 @@ def test_the_window_leads_a_routine(library, library_file, tmp_path):
     video = clip(tmp_path / "me.mp4", ("tree", 2), ("warrior", 2), person=STRANGER)
     done = fsct("live", video, "--library", library_file, "--routine", "Short", "--no-voice")
     assert "Short: 2 of 2 steps done" in done.stdout
-    assert history.load(library)[0].held == 2
-    fsct("history", "--library", library_file, "--csv", tmp_path / "log.csv")
-    assert (tmp_path / "log.csv").read_text().count("Short") == 2
+    assert history.load(library) == []  # it was a replay
 
 
 @pytest.mark.usefixtures("screen")

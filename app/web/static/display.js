@@ -2,6 +2,7 @@
 
 import { drawBodies } from "/fsct/shared/draw.js";
 
+const NEWS_SECONDS = 4;
 const clock = (seconds) => `${Math.floor(seconds / 60)}:${String(Math.floor(seconds % 60)).padStart(2, "0")}`;
 
 // Writing only what changed spares the layout, and screen readers.
@@ -17,6 +18,7 @@ export class Display {
   bones = [];
   #stage;
   #frames = 0;
+  #news = { until: 0 };
 
   constructor(stage) {
     this.#stage = stage;
@@ -43,7 +45,10 @@ export class Display {
     write(this.#part("form"), view.form === null ? null : `Form ${view.form}`);
     write(this.#part("tally"), view.tally);
     write(this.#part("cue"), view.cue);
-    write(this.#part("banner"), view.banner);
+    // News shows on the picture for a while too: the person is across the room.
+    if (view.notice) this.#news = { text: view.notice, until: view.time + NEWS_SECONDS };
+    const news = view.mode === "practice" && view.time < this.#news.until ? this.#news.text : null;
+    write(this.#part("banner"), news ?? view.banner);
     mark(this.#part("banner"), "count", String(/^\d$/.test(view.banner)));
     this.#scores(view.scores);
     if (view.notice) this.notice(view.notice);

@@ -5,6 +5,8 @@ import { Display } from "./display.js";
 import { Stream } from "./stream.js";
 import { Voice } from "./voice.js";
 
+const CAMERA = "fsct-camera";
+
 function offer(select, pairs, chosen = select.value) {
   select.replaceChildren(...pairs.map(([id, name]) => new Option(name, id, false, id === chosen)));
 }
@@ -55,7 +57,10 @@ class Stage extends HTMLElement {
   }
 
   #changed({ name, value }) {
-    if (name === "camera") this.#start(false, value);
+    if (name === "camera") {
+      localStorage.setItem(CAMERA, value);
+      this.#do("start");
+    }
     if (name === "mirror") this.#mirror();
     if (name === "poses") {
       this.#chose = true;
@@ -73,8 +78,7 @@ class Stage extends HTMLElement {
       await this.#starting;
       if (!this.#stream || this.#demo) await this.#start(false);
       if (!this.#stream) return;
-      const mute = this.#field("voice").checked && !this.#voice.speaker;
-      this.#display.notice(mute ? "This browser has no voice of its own, so you will hear chimes only." : null);
+      this.#display.notice(null);
       this.#display.summary("");
       this.#stream.command({ [action]: this.#field(action === "capture" ? "pose" : "routine").value });
       this.querySelector(".screen").scrollIntoView({ block: "nearest" });
@@ -82,26 +86,26 @@ class Stage extends HTMLElement {
   }
 
   /** One at a time, so that a double press cannot leave a camera running. */
-  #start(demo, cameraId) {
+  #start(demo) {
     this.#starting = this.#starting
-      .then(() => this.#open(demo, cameraId))
-      .catch((error) => this.#stop(error.message));
+      .then(() => this.#open(demo))
+      .catch((error) => this.#stop(error.message))
+      .then(() => this.#offerCameras());
     return this.#starting;
   }
 
-  async #open(demo, cameraId) {
+  async #open(demo) {
     this.#stop();
     const video = this.#video;
     this.#demo = demo;
     if (demo) {
       Object.assign(video, { src: "/fsct/demo.mp4", loop: true });
     } else {
-      video.srcObject = await openCamera(cameraId);
+      video.srcObject = await openCamera(localStorage.getItem(CAMERA));
       const [track] = video.srcObject.getVideoTracks();
       track.onended = () => this.#stop("The camera was disconnected. Plug it in, then start it again.");
-      offer(this.#field("camera"), await listCameras(), track.getSettings().deviceId);
     }
-    this.#field("camera").hidden = demo;
+    this.querySelector("#no-voice").hidden = Boolean(this.#voice.speaker);
     this.#mirror();
     await video.play();
     const lost = Promise.withResolvers();
@@ -109,7 +113,7 @@ class Stage extends HTMLElement {
       demo,
       onView: (view) => this.#viewed(view),
       onLost: () => {
-        const reason = "The app has stopped. Run fsct app again, then start the camera.";
+        const reason = "The app has stopped or is out of reach. Check it, then start the camera again.";
         this.#stop(reason);
         lost.resolve({ bones: [] });
       },
@@ -119,8 +123,18 @@ class Stage extends HTMLElement {
     this.#keepAwake();
   }
 
+  /** Also after a camera has failed, so that another can be chosen. */
+  async #offerCameras() {
+    const cameras = await listCameras();
+    const open = this.#video.srcObject?.getVideoTracks()[0].getSettings().deviceId;
+    offer(this.#field("camera"), open ? cameras : [["", "Choose a camera"], ...cameras], open);
+    this.#field("camera").hidden = !cameras.length;
+  }
+
   #stop(problem) {
     const video = this.#video;
+    if (problem && this.#stream && this.#field("voice").checked) this.#voice.say(problem);
+    if (problem && document.fullscreenElement) document.exitFullscreen();
     this.#stream?.close();
     this.#stream = this.#starters = null;
     this.#demo = false;

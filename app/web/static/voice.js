@@ -1,6 +1,6 @@
 // Speech and chimes, made on this device.
 
-const CHIMES = { start: [660], end: [660, 440], done: [523, 659, 784] };
+const CHIMES = { note: [330], start: [660], end: [660, 440], done: [523, 659, 784] };
 
 export class Voice {
   #audio;
@@ -19,7 +19,7 @@ export class Voice {
 
   say(text) {
     const voice = this.speaker;
-    if (!voice) return;
+    if (!voice) return this.chime("note"); // at least: look at the screen
     if (speechSynthesis.pending) speechSynthesis.cancel(); // late words are worse than none
     speechSynthesis.speak(Object.assign(new SpeechSynthesisUtterance(text), { voice, lang: voice.lang }));
   }

@@ -112,6 +112,7 @@ def test_a_teachers_routine_is_completed_by_a_student(
             expect(page.locator(".step")).to_have_count(i + 1)
         press(page, "Move step 2 up")
         expect(page.locator(".step b")).to_have_text(["tree", "warrior", "Rest"])
+        expect(page.locator(".step").first.locator(":focus")).to_have_count(1)
         name = download(page, "Save and export", tmp_path / "routine.json")
         assert name == "img-src-x-onerror-throw-1-7-7-x-é.routine.json"
     with serving(tmp_path / "student.db") as server:
@@ -166,6 +167,8 @@ def test_the_gallery_teaches_edits_undoes_and_backs_up(
         pictures.to_have_count(3)
         press(page, "Copy Cobra to my poses")
         expect(page.get_by_label("Name of Cobra")).to_be_visible()
+        press(page, "Undo")
+        pictures.to_have_count(3)
     assert not list(scratch.glob("fsct-*"))
 
 

@@ -57,6 +57,12 @@ def test_a_hidden_joint_gets_no_cue():
     assert Reference([body(WARRIOR)]).assess(shown).cue is None
 
 
+def test_guessed_legs_do_not_silence_a_cue_on_an_arm():
+    shown = body(replace(WARRIOR, left_arm=(60, 60), left_leg=(20, -30), right_leg=(-15, 20)))
+    shown[25:, 2] = 0
+    assert Reference([body(WARRIOR)]).assess(shown).cue.text == "Raise your left arm"
+
+
 def test_another_camera_angle_gets_no_cue():
     turned = body(SHALLOW)
     turned[:, 0] *= 0.5
@@ -75,6 +81,7 @@ CAMEL = Stance(235, (-5, -5), (-3, -3), (0, -90), (2, -88), facing=1)
         (UPWARD_DOG, replace(UPWARD_DOG, torso=125)),
         (UPWARD_DOG, replace(UPWARD_DOG, left_arm=(0, 50))),
         (CAMEL, replace(CAMEL, torso=200)),
+        (CAMEL, replace(CAMEL, left_arm=(-5, 30), left_leg=(0, -125))),
         (CAMEL.mirrored(), replace(CAMEL, torso=200)),
         (WARRIOR, replace(WARRIOR, head=130)),
     ],

@@ -50,6 +50,24 @@ def test_a_routine_travels_without_photos_and_a_revision_replaces_it(library, mo
     assert own.store.run("SELECT * FROM examples") == before
 
 
+def test_an_edited_copy_keeps_the_teachers_poses_and_a_deletion_can_be_undone(model):
+    own = fsct.Library(model)
+    own.add("tree", picture("triangle"))
+    shelf, received = Shelf(own), Routine.read(SAMPLE)
+    shelf.receive(received)
+    assert shelf.save("Sample", received.steps, received.id).id == received.id
+    shelf.save("Sample", [Step("tree", 99)], received.id)
+    assert shelf.find("Sample (copy)").document()["poses"] == received.document()["poses"]
+    shelf.put_back(shelf.remove("Sample"))
+    assert shelf.find("Sample").document() == received.document()
+
+
+def test_a_routine_follows_the_poses_that_it_was_built_from(library):
+    Shelf(library).save("Mine", [Step("tree", 5)])
+    library.add("tree", stranger("tree"))
+    assert len(Shelf(library).find("Mine").poses["tree"]) == 2
+
+
 def test_two_teachers_routines_of_one_name_are_both_kept(library):
     shelf = Shelf(library)
     for _ in range(2):

@@ -42,6 +42,15 @@ def test_a_wobble_is_forgiven_and_a_break_is_not(poses):
     assert (round(last.hold.seconds), last.holds, last.repetitions) == (1, 1, 2)
 
 
+def test_a_foot_down_does_not_end_a_hold_but_a_stalled_camera_does(poses):
+    coach = Coach(poses)
+    for frame in stream((TREE, 4), (WARRIOR, 0.8), (TREE, 1)):
+        last = coach.update(*frame)
+    assert round(last.hold.seconds) == 6
+    assert coach.update(TREE, 1800).ended is last.hold
+    assert round(last.hold.seconds) == 6
+
+
 def test_quick_changes_between_two_poses_count_as_repetitions(poses):
     assert coached(poses, *[(WARRIOR, 0.7), (TREE, 0.7)] * 4)[-1].repetitions == 4
 
@@ -67,6 +76,31 @@ def test_cues_are_five_seconds_apart(poses, stretches):
     ]
     assert spoken
     assert all(b - a >= CUE_GAP - 1e-6 for a, b in pairwise(spoken))
+
+
+def test_two_equal_faults_still_give_a_cue(poses):
+    low = [
+        seen("warrior", replace(STANCES["warrior"], left_arm=(a, a), right_arm=(-b, -b)))
+        for a, b in ((45, 55), (55, 45))
+    ]
+    assert sum(f.announce for f in coached(poses, *[(low[0], 0.5), (low[1], 0.5)] * 3)) == 1
+
+
+@given(
+    st.lists(
+        st.tuples(
+            st.sampled_from([TREE, WARRIOR, OTHER, AWAY]), st.sampled_from([0.1, 0.3, 0.6, 3.5])
+        ),
+        max_size=8,
+    )
+)
+def test_segments_never_overlap(poses, stretches):
+    segmenter = Segmenter(poses)
+    for frame in stream(*stretches, (TREE, 2), (WARRIOR, 0.3), (AWAY, 2)):
+        segmenter.update(*frame)
+    segments = segmenter.finish()
+    assert segments
+    assert all(a.start < a.end <= b.start for a, b in pairwise(segments))
 
 
 def test_a_cue_goes_once_it_is_followed(poses):
@@ -112,6 +146,8 @@ def test_capture_mentions_missing_feet_and_goes_on():
 
 def test_capture_never_waits_for_ever():
     assert captured(*[(WARRIOR, 0.3), (TREE, 0.3)] * 40)[1]
+    (late := seen("tree")).body[27:, 2] = 0
+    assert captured((AWAY, 16), (late, 5))[1]
     assert captured((AWAY, 20))[1] == []
 
 
@@ -148,6 +184,11 @@ def test_a_routine_pauses_while_the_user_is_away(poses):
 def test_a_routine_moves_on_from_a_pose_that_it_does_not_see(poses):
     run, _ = practised(poses, [Step("tree", 5), Step("warrior", 1)], (WARRIOR, PATIENCE + 2))
     assert [entry.outcome for entry in run.practice.entries] == ["skipped", "held"]
+
+
+def test_a_slow_start_and_a_fall_do_not_add_up_to_a_skip(poses):
+    run, _ = practised(poses, [Step("tree", 10)], (OTHER, 17), (TREE, 5), (OTHER, 6), (TREE, 6))
+    assert run.practice.done == 1
 
 
 def test_staying_on_one_side_does_not_count_for_the_other(poses):
