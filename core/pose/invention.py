@@ -13,8 +13,8 @@ from torch import Tensor
 from core.pose.figures import ANKLE, ELBOW, HAND, HIP, KNEE, SHOULDER, TOE, WRIST, normalise, views
 
 _UNBENT = 0.05  # the share of classes that stay real
-_ONE_PERSON = 0.15  # the share whose members are all one photo, as when users teach themselves
-_LIMB, _WAIST, _ROLL = 0.16, 0.15, 0.3  # the chance that each joint, or the whole body, turns
+_ONE_PERSON = 0.3  # the share whose members are all one photo, as when users teach themselves
+_LIMB, _WAIST, _ROLL = 0.25, 0.15, 0.3  # the chance that each joint, or the whole body, turns
 _BOTH_SIDES = 0.4
 _LEAST_BEND = 0.4  # anything smaller is the same pose
 _WOBBLE = 0.1

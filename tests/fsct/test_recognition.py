@@ -2,6 +2,7 @@ import json
 import shutil
 import subprocess
 import sys
+from collections import Counter
 from itertools import pairwise
 
 import numpy as np
@@ -100,6 +101,24 @@ def test_the_tracker_changes_label_once_and_soon(library):
     assert {result.status for result in results[80:93]} == {"no_person"}
     assert set(labels[93 + 9 :]) == {"tree"}
     assert sum(a != b for a, b in pairwise(labels[:78])) <= 2
+
+
+def test_someone_whom_only_the_better_network_sees_is_not_searched_for_on_every_frame(shots):
+    model, runs = fsct.load(), Counter()
+    run = model.bundle.run
+
+    def half_blind(graph, **inputs):
+        runs[graph] += 1
+        return run(graph, **inputs) | ({"presence": 0.0} if graph == "frame" else {})
+
+    model.bundle.run = half_blind
+    poses = fsct.Library(model)
+    poses.add("tree", shots["tree"])
+    tracker = poses.tracker()
+    assert {tracker.update(picture("tree"), i / 30).label for i in range(60)} == {"tree"}
+    assert runs["detect"] == 1
+    assert runs["embed"] <= 10
+    assert [tracker.update(picture(None), 2 + i / 30).status for i in range(9)][-1] == "no_person"
 
 
 def test_one_odd_frame_does_not_change_the_label(library):
