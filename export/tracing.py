@@ -19,7 +19,8 @@ _IR_VERSION = 9
 @torch.no_grad()
 def trace(graph: Graph) -> onnx.ModelProto:
     example = graph.example()
-    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
+    for name in ("torch.onnx", "onnx_ir"):
+        logging.getLogger(name).setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore"):
         program = torch.onnx.export(
             graph,

@@ -12,6 +12,7 @@ _JOINTS = {UPPER_ARM: "shoulder", FOREARM: "elbow", THIGH: "hip", SHIN: "knee"}
 _THIGHS = [THIGH, RIGHT + THIGH]
 _SPLIT_LEGS, _SPLIT_THIGHS = 110.0, 150.0  # degrees between whole legs, or between thighs
 _BACKBEND = 20.0  # degrees that a thigh lies behind the torso's line
+_PROFILE = 0.6  # the sine of the least turn from the camera at which an arch shows
 _NOTICEABLE = 10.0
 
 
@@ -108,6 +109,6 @@ def _arches(body: np.ndarray) -> np.ndarray:
     backward = np.cross(solid[TORSO], leftward)
     backward /= np.linalg.norm(backward) + 1e-9
     down = -solid[TORSO] / (np.linalg.norm(solid[TORSO]) + 1e-9)
-    # Depth is too rough to count: an arch is what shows across the picture.
-    behind = solid[_THIGHS, :2] @ backward[:2]
+    # Depth is too rough to count: an arch is what shows across the picture, in a profile.
+    behind = solid[_THIGHS, :2] @ backward[:2] * (np.linalg.norm(backward[:2]) >= _PROFILE)
     return np.degrees(np.arctan2(behind, np.maximum(solid[_THIGHS] @ down, 0.15)))

@@ -14,7 +14,7 @@ from fsct.coaching.limbs import FOREARM, HIPS, RIGHT, SHIN, SHOULDERS, TORSO, UP
 from fsct.skeleton import PIXELS
 
 # Degrees. A joint is off when its error passes all three of: the floor, a multiple of its spread
-# among the examples, and a multiple of the other joints' typical error.
+# among the examples, and a multiple of the joints' typical error beyond half that spread.
 _FLOOR, _SPREADS, _TYPICAL_ERRORS = 15.0, 2.5, 6.0
 _MOST_TILT = 6.0  # of the camera, which turns every limb alike
 _SEEN = 0.6
@@ -66,7 +66,7 @@ class Reference:
         errors = _joint_errors(wrap(directions - self._directions[pick]), known)
         error = np.median(errors, 0)
         spread = np.sqrt(np.square(errors - error).mean(0))
-        typical = np.median(np.abs(error[known]))
+        typical = np.median((np.abs(error) - spread / 2)[known])
         tolerance = np.maximum(_SPREADS * spread, max(_FLOOR, _TYPICAL_ERRORS * typical))
 
         stretch = limbs.lengths(body) / self._lengths[pick][nearest]
@@ -78,7 +78,8 @@ class Reference:
         cues = [
             word(limb, directions, error[limb])
             for limb in np.argsort(-excess).tolist()
-            if excess[limb] > 1 and is_safe(limb, body, example, error[limb])
+            if excess[limb] > 1
+            and all(is_safe(limb, body, view, error[limb]) for view in self._views[pick])
         ]
         own_hips, its_hips = body[HIPS, PIXELS].mean(0), example[HIPS, PIXELS].mean(0)
         ghost = (example[:, PIXELS] - its_hips) * size + own_hips

@@ -90,7 +90,7 @@ class Stage extends HTMLElement {
     this.#starting = this.#starting
       .then(() => this.#open(demo))
       .catch((error) => this.#stop(error.message))
-      .then(() => this.#offerCameras());
+      .then(() => demo || this.#offerCameras());
     return this.#starting;
   }
 

@@ -6,7 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.cues import POSES, faults
+from fsct.coaching import starters
+from fsct.coaching.cues import is_safe
 from fsct.coaching.form import Reference
+from fsct.coaching.limbs import UPPER_ARM
 from fsct.mannequin import STANCES, Person, Scene, Stance, body
 from tests.support import FAR, STRANGER
 
@@ -88,6 +91,14 @@ CAMEL = Stance(235, (-5, -5), (-3, -3), (0, -90), (2, -88), facing=1)
 )
 def test_no_cue_urges_a_deeper_split_backbend_or_neck_bend(taught, shallower):
     assert assess([taught], shallower).cue is None
+
+
+def test_starter_backbends_are_guarded_and_other_starters_are_not():
+    shown = body(replace(WARRIOR, left_arm=(55, 55)))
+    assert Reference(starters.poses()["Warrior II"]).assess(shown).cue.text == "Raise your left arm"
+    for pose in ("Cobra", "Sphinx", "Upward dog", "Bridge", "Camel", "Bow", "Wild thing"):
+        examples = starters.poses()[pose]
+        assert not all(is_safe(UPPER_ARM, examples[0], taught, 30) for taught in examples)
 
 
 def test_easing_out_of_a_backbend_is_cued():
