@@ -36,7 +36,12 @@ DRAWN = {
         _HANDS_AT_HEART,
         replace(_TREE, left_arm=(168, 192), right_arm=(-168, -192), left_leg=(48, -85)),
     ],
-    "Cobra": [_COBRA, replace(_COBRA, torso=145, head=175, left_arm=(-8, 10), right_arm=(-5, 12))],
+    # Elbows drawn back are what tell it from sphinx.
+    "Cobra": [
+        _COBRA,
+        replace(_COBRA, torso=112, head=135, left_arm=(-62, 25), right_arm=(-59, 28)),
+        replace(_COBRA, torso=120, head=145, left_arm=(-42, 30), right_arm=(-39, 33)),
+    ],
     "Child's pose": [_CHILD, replace(_CHILD, torso=80, left_leg=(68, -88), right_leg=(70, -87))],
 }
 BEGINNER = [

@@ -75,7 +75,7 @@ class Routine:
     @classmethod
     def from_document(cls, document: Any) -> "Routine":
         if (version := document["fsct_routine"]) != FORMAT:
-            raise FsctError(f"it has routine format {version}; upgrade fsct to open it")
+            raise FsctError(f"it has routine format {version!r}, not {FORMAT}; upgrade fsct")
         steps = [Step(**step) for step in document["steps"]]
         return cls(
             document["name"], steps, read_poses(document["poses"]), clean_name(document["id"])
