@@ -1,4 +1,4 @@
-"""Changes to a library that can be undone once."""
+"""Changes to a library that can be undone."""
 
 from collections.abc import Sequence
 from contextlib import closing

@@ -42,9 +42,8 @@ def _paced(path: Path) -> Frames:
 def _latest(source: str) -> Frames:
     cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
     capture = cv2.VideoCapture(int(source)) if source.isdigit() else cv2.VideoCapture(source)
-    name = (
-        f"camera {source}" if is_camera(source) else "the stream"
-    )  # an address may hold a password
+    # A stream's address may hold a password.
+    name = f"camera {source}" if is_camera(source) else "the stream"
     if not capture.isOpened():
         raise FsctError(f"cannot open {name}; check that it is connected, allowed and not in use")
     newest: deque[tuple[np.ndarray | None, float]] = deque(maxlen=1)

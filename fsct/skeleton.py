@@ -45,13 +45,5 @@ class Joint(IntEnum):
 # Each landmark's twin on the other side. From the ears on, left is odd and right is even.
 SWAPPED = [0, 4, 5, 6, 1, 2, 3, *(i + 1 if i % 2 else i - 1 for i in range(7, LANDMARKS))]
 
-# The landmarks that hang from a left joint; SWAPPED gives the right one's.
-BELOW = {
-    Joint.LEFT_SHOULDER: [13, 15, 17, 19, 21],
-    Joint.LEFT_ELBOW: [15, 17, 19, 21],
-    Joint.LEFT_HIP: [25, 27, 29, 31],
-    Joint.LEFT_KNEE: [27, 29, 31],
-}
-
 _LEFT_BONES = [(11, 13), (13, 15), (11, 23), (23, 25), (25, 27), (27, 31)]
 BONES = [(11, 12), (23, 24), *_LEFT_BONES, *((SWAPPED[a], SWAPPED[b]) for a, b in _LEFT_BONES)]

@@ -7,6 +7,7 @@ import platformdirs
 import typer
 
 import fsct
+from fsct.terminal import complain
 
 LibraryFile = Annotated[
     Path | None, typer.Option("--library", help="A library file.", show_default="your own")
@@ -37,7 +38,4 @@ def open_library(path: Path | None, model: fsct.Model, *, create: bool = False) 
 
 def warn_of_unusable(library: fsct.Library) -> None:
     for pose, examples in library.unusable().items():
-        typer.echo(
-            f"fsct: this bundle cannot use {len(examples)} examples of {pose!r}; they are kept",
-            err=True,
-        )
+        complain(f"this bundle cannot use {len(examples)} examples of {pose!r}; they are kept")

@@ -84,9 +84,8 @@ def build(studio: Studio, tab: gr.Tab) -> None:
             except FsctError as error:
                 if not change.renamed:
                     raise
-                tell(
-                    f"The new name stays: {error}.", warning=True
-                )  # and earlier steps stay in reach
+                # Dropping this step keeps the earlier ones in reach.
+                tell(f"The new name stays: {error}.", warning=True)
         return after(done[:-1])
 
     def back_up(with_pictures: bool) -> Path:

@@ -49,9 +49,8 @@ class Guard:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
                 headers.update(_HEADERS)
-                if (
-                    "file=" in scope["path"]
-                ):  # a user's video or backup stays out of the browser's cache
+                # A user's video or backup stays out of the browser's cache.
+                if "file=" in scope["path"]:
                     headers["Cache-Control"] = "no-store"
                 if self._place.password and self._cookie not in request.cookies:
                     secure = "; Secure" if self._place.certificate else ""

@@ -44,6 +44,7 @@ class Coach:
         self._last, self._seen_at = Result("no_person"), -math.inf
         self._body: np.ndarray | None = None
         self._body_at = self._studied_at = -math.inf
+        self._assessed: tuple[object, object, Form | None] = None, None, None
         self._fault: Cue | None = None
         self._fault_since = 0.0
         self._cue: Cue | None = None
@@ -59,8 +60,7 @@ class Coach:
             self._smooth(result, seconds)
             self._last, self._seen_at = result, seconds
         judged = result.label if only in (None, result.label) else None
-        reference = self._reference(judged) if judged else None
-        form = reference.assess(self._body) if reference and self._body is not None else None
+        form = self._assess(self._reference(judged) if judged else None)
         announce = self._choose_cue(form, seconds)
         ended = self.timer.update(result.label, seconds, form.score if form else None)
         return Feedback(
@@ -79,6 +79,14 @@ class Coach:
                 min(self._body_at - seconds, 0) / _SMOOTHING
             )
         self._body, self._body_at = body, seconds
+
+    def _assess(self, reference: Reference | None) -> Form | None:
+        """The body changes only when the better network has looked, so most frames reuse this."""
+        if reference is None or self._body is None:
+            return None
+        if reference is not self._assessed[0] or self._body is not self._assessed[1]:
+            self._assessed = reference, self._body, reference.assess(self._body)
+        return self._assessed[2]
 
     def _reference(self, pose: str) -> Reference | None:
         if (table := self._library.prototypes()) is not self._table:

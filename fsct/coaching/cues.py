@@ -87,8 +87,8 @@ def _holds_a_foot(body: np.ndarray) -> bool:
 
 
 def _is_split(body: np.ndarray) -> bool:
-    thighs, legs = limbs.vectors(body)[_THIGHS], limbs.vectors(body)[[SHIN, RIGHT + SHIN]]
-    whole = np.degrees(np.arctan2(*(thighs + legs).T))
+    parts = limbs.vectors(body)
+    whole = np.degrees(np.arctan2(*(parts[_THIGHS] + parts[[SHIN, RIGHT + SHIN]]).T))
     wide_legs = abs(wrap(whole[0] - whole[1])) >= _SPLIT_LEGS
     return bool(wide_legs or _thigh_gap(limbs.directions(body)) >= _SPLIT_THIGHS)
 
