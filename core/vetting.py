@@ -2,7 +2,6 @@
 
 import hashlib
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
 from itertools import combinations
 from pathlib import Path
 
@@ -10,7 +9,7 @@ import fsct
 from core import tables
 from core.datasets import Classes, Splits
 from core.progress import progress, say
-from fsct import FsctError, images
+from fsct import FsctError, images, parallel
 
 _NAMED = 10  # the most faults that one message lists
 _SAMPLE, _PEOPLE = 24, 0.7  # 99 % of yoga photos show a person, and 1 % of CIFAR's
@@ -30,20 +29,21 @@ def vet(splits: Splits) -> Splits:
         pairs = [f"{path} is the same picture as {other}" for path, other in repeats.items()]
         say("Splits must share no picture, so the first of each pair is left out:")
         say(_listed(pairs))
-        train, val = (
-            {name: [p for p in paths if p not in repeats] for name, paths in classes.items()}
-            for classes in (splits.train, splits.val)
-        )
-        _require_two(splits := Splits(train, val, splits.test))
+        _require_two(splits := _without(splits, repeats))
     require_readable(splits.train | splits.val | splits.test)
     return splits
 
 
+def distinct(splits: Splits) -> Splits:
+    """The pictures that `vet` keeps, with no check and no word."""
+    return _without(splits, _repeats(splits))
+
+
 def require_readable(classes: Classes) -> None:
-    with ThreadPoolExecutor() as pool:
-        found = progress(pool.map(_faults, classes.values()), "Checking pictures", len(classes))
-        if faults := [fault for own in found for fault in own]:
-            raise fsct.ImageError(_listed(faults))
+    checked = parallel.ordered(_faults, classes.values())
+    found = progress(checked, "Checking pictures", len(classes))
+    if faults := [fault for own in found for fault in own]:
+        raise fsct.ImageError(_listed(faults))
 
 
 def shows_people(classes: Classes) -> bool:
@@ -84,11 +84,19 @@ def _repeats(splits: Splits) -> dict[Path, Path]:
     return repeats
 
 
+def _without(splits: Splits, repeats: dict[Path, Path]) -> Splits:
+    train, val = (
+        {name: [path for path in paths if path not in repeats] for name, paths in classes.items()}
+        for classes in (splits.train, splits.val)
+    )
+    return Splits(train, val, splits.test)
+
+
 def _faults(paths: list[Path]) -> list[str]:
     faults = []
     for path in paths:
         try:
-            images.read(path)
+            images.check(path)
         except fsct.ImageError as error:
             faults.append(str(error))
     return faults

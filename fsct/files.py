@@ -3,41 +3,39 @@
 import itertools
 import os
 import tempfile
+import unicodedata
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from fsct import images
 from fsct.errors import FsctError
 
 PHOTOS = frozenset(
-    {
-        ".jpg",
-        ".jpeg",
-        ".jfif",
-        ".png",
-        ".webp",
-        ".avif",
-        ".heic",
-        ".heif",
-        ".gif",
-        ".bmp",
-        ".tif",
-        ".tiff",
-        "",
-    }
+    {".jpg", ".jpeg", ".jfif", ".png", ".webp", ".avif", ".heic", ".heif", ".gif", ".bmp"}
+    | {".tif", ".tiff"}
 )
 VIDEOS = frozenset(
     {".mp4", ".mov", ".m4v", ".webm", ".mkv", ".avi", ".mpg", ".mpeg", ".3gp", ".y4m", ".mjpeg"}
+    | {".mts", ".m2ts", ".wmv", ".flv", ".ogv"}
 )
 MEDIA = PHOTOS | VIDEOS
+_HIDDEN = (".", "__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Information")
 
 
 def is_video(path: str | Path) -> bool:
     return Path(path).suffix.lower() in VIDEOS
 
 
-def is_media(path: Path) -> bool:
-    return path.suffix.lower() in MEDIA and not path.name.startswith(".")
+def is_media(path: Path, suffixes: Collection[str] = MEDIA) -> bool:
+    """By its suffix or, where that says nothing, by being a picture."""
+    if path.name.startswith(_HIDDEN):
+        return False
+    if path.suffix.lower() in MEDIA:
+        return path.suffix.lower() in suffixes
+    kind = path.is_file() and images.format_of(path)
+    # A camera's raw file looks like a TIFF, and lies beside its JPEG.
+    return bool(kind) and not (kind == "TIFF" and path.suffix)
 
 
 def walk(folder: Path, suffixes: Collection[str] = PHOTOS) -> list[Path]:
@@ -45,29 +43,37 @@ def walk(folder: Path, suffixes: Collection[str] = PHOTOS) -> list[Path]:
     found = []
     for entry in entries(folder):
         if entry.is_dir():
-            found += walk(entry, suffixes)
-        elif entry.suffix.lower() in suffixes:
+            if not os.access(entry, os.R_OK):
+                found.append(entry)  # reading it names the cause, and the rest is still handled
+            elif not (entry.is_symlink() and entry.resolve() in map(Path.resolve, entry.parents)):
+                found += walk(entry, suffixes)
+        elif is_media(entry, suffixes):
             found.append(entry)
     return found
 
 
 def classes(folder: Path, suffixes: Collection[str] = PHOTOS) -> dict[str, list[Path]]:
     """Each subfolder's name -> its files. Subfolders without any are left out."""
-    found = {entry.name: walk(entry, suffixes) for entry in entries(folder) if entry.is_dir()}
-    if not any(found.values()):
+    found: dict[str, list[Path]] = {}
+    for entry in filter(Path.is_dir, entries(folder)):
+        if files := walk(entry, suffixes):
+            found.setdefault(_composed(entry), []).extend(files)
+    if not found:
         raise FsctError(f"{folder} has no subfolders with pictures; it needs one for each class")
-    return {name: files for name, files in found.items() if files}
+    return found
 
 
 def entries(folder: Path) -> list[Path]:
     try:
-        return sorted(
-            e
-            for e in folder.iterdir()
-            if not e.name.startswith((".", "__MACOSX", "@eaDir", "Icon\r"))
-        )
+        found = [entry for entry in folder.iterdir() if not entry.name.startswith(_HIDDEN)]
     except OSError as error:
         raise FsctError(f"{folder}: {error.strerror}") from error
+    return sorted(found, key=lambda entry: (_composed(entry), entry.name))
+
+
+def _composed(path: Path) -> str:
+    """macOS stores accents apart from their letters, which would change names and their order."""
+    return unicodedata.normalize("NFC", path.name)
 
 
 @contextmanager

@@ -1,6 +1,8 @@
 """How every command ends: a user's error is one line on standard error, and status 1."""
 
+import io
 import sys
+import warnings
 
 import typer
 
@@ -18,6 +20,11 @@ def complain(error: object) -> None:
 
 
 def run(program: typer.Typer) -> None:
+    # Redirected output on Windows has a code page, in which not every name can be written.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    # Pillow warns of odd metadata, and of sizes that fsct refuses itself.
+    warnings.filterwarnings("ignore", module=r"PIL\.")
     try:
         program()
     except FsctError as error:

@@ -70,8 +70,10 @@ def _figures(result: Examination, root: Path) -> dict[str, Figure | None]:
 
 def _base_classes(root: Path, provenance: dict[str, Any]) -> datasets.Classes:
     """The bank holds features alone, so its pictures are looked up in the dataset."""
+    sources = Sources(**provenance["data"])
     try:
-        base = vetting.vet(datasets.for_training(root, Sources(**provenance["data"]))).train
+        splits = vetting.distinct(datasets.for_training(root, sources))
+        base = splits.train | splits.val | splits.test if sources.split == "all" else splits.train
     except FsctError:
         base = {}
     pictures = sum(map(len, base.values()))
