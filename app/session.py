@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from datetime import datetime, timedelta
 from functools import cached_property
 
 import numpy as np
@@ -47,6 +48,7 @@ class Session:
         self._skip = False
         self._summary: history.Practice | None = None
         self._practice, self._began, self._last_held = history.Practice(), 0.0, -math.inf
+        self._latest = 0.0, datetime.now().astimezone()  # a frame's time, and the time of day then
         self._watch(self._chosen())
 
     def use_starters(self, wanted: bool) -> None:
@@ -84,6 +86,7 @@ class Session:
         self._save(run.practice)
 
     def update(self, frame: np.ndarray, seconds: float) -> View:
+        self._latest = seconds, datetime.now().astimezone()
         result = self._tracker.update(frame, seconds)
         if self._capture:
             view = self._teach(self._capture, frame, result, seconds)
@@ -143,7 +146,9 @@ class Session:
     def _log(self, hold: Hold | None) -> None:
         if hold and hold.seconds >= HOLD:
             if hold.start - self._last_held > _BREAK:
-                self._practice, self._began = history.Practice(), hold.start
+                seconds, moment = self._latest
+                started = (moment - timedelta(seconds=seconds - hold.start)).isoformat()
+                self._practice, self._began = history.Practice(started=started), hold.start
             self._last_held = hold.end
             start, end = hold.start - self._began, hold.end - self._began
             self._practice.entries.append(

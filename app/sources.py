@@ -1,5 +1,6 @@
 """Frames for the window: from a camera, a stream or a file."""
 
+import os
 import threading
 import time
 from collections import deque
@@ -40,6 +41,7 @@ def _paced(path: Path) -> Frames:
 
 
 def _latest(source: str) -> Frames:
+    os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")  # FFmpeg's AV_LOG_QUIET
     cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
     capture = cv2.VideoCapture(int(source)) if source.isdigit() else cv2.VideoCapture(source)
     # A stream's address may hold a password.

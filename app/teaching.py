@@ -1,12 +1,13 @@
 """Teaching from files, for the command and the web app alike."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 import fsct
 from app.words import count
-from fsct import extras, files
+from fsct import extras, files, parallel
 from fsct.coaching import starters
 from fsct.coaching.capture import Stillest
 
@@ -20,18 +21,37 @@ class Lesson:
     unreadable: bool = False
 
 
-def study(model: fsct.Model, paths: Iterable[Path]) -> Lesson:
-    lesson = Lesson()
-    for path in paths:
-        try:
-            shots = usable(model, _held_frames(model, path) if files.is_video(path) else [path])
-        except fsct.FsctError as error:
-            lesson.problems.append(str(error))
-            lesson.unreadable = True
-            continue
-        lesson.shots += shots
-        if not shots:
-            lesson.problems.append(f"{path}: nobody in it")
+def lessons(model: fsct.Model, paths: Iterable[Path]) -> Iterator[Lesson]:
+    """One for each file, in order, worked out on every core."""
+    return parallel.ordered(partial(_lesson, model), paths)
+
+
+def study(
+    model: fsct.Model, paths: Iterable[Path], progress: Callable[[float], object] = lambda _: None
+) -> Lesson:
+    whole, paths = Lesson(), list(paths)
+    for done, lesson in enumerate(lessons(model, paths), 1):
+        progress(done / len(paths))
+        whole.shots += lesson.shots
+        whole.problems += lesson.problems
+        whole.unreadable |= lesson.unreadable
+    return whole
+
+
+def _lesson(model: fsct.Model, path: Path) -> Lesson:
+    lesson, stillest = Lesson(), Stillest()
+    try:
+        if files.is_video(path):
+            _watch(model, path, stillest)
+        else:
+            lesson.shots = usable(model, [path])
+    except fsct.FsctError as error:
+        lesson.problems, lesson.unreadable = [str(error)], True
+    if stillest.best:  # also of a video that is cut off
+        lesson.shots = usable(model, stillest.best.frames())
+        lesson.problems = [f"a part of {problem}" for problem in lesson.problems]
+    if not (lesson.shots or lesson.problems):
+        lesson.problems = [f"{path}: nobody in it"]
     return lesson
 
 
@@ -47,22 +67,24 @@ def starter(model: fsct.Model, pose: str) -> list[fsct.Embedding]:
 
 def teach(library: fsct.Library, pose: str, shots: Sequence[fsct.Embedding]) -> str:
     """Add the shots, and say what came of it."""
-    added = library.add(pose, shots)
+    return report(library, pose, library.add(pose, shots))
+
+
+def report(library: fsct.Library, pose: str, added: int) -> str:
     if not added:
         return f"“{pose}” has these examples already."
-    report = f"Learnt “{pose}” from {count(added, 'example')}."
+    text = f"Learnt “{pose}” from {count(added, 'example')}."
     if rival := library.lookalike(pose):
-        report += f" It looks very like “{rival}”, so I may mix them up."
-    return report
+        text += f" It looks very like “{rival}”, so I may mix them up."
+    return text
 
 
-def _held_frames(model: fsct.Model, path: Path) -> list[fsct.images.Source]:
+def _watch(model: fsct.Model, path: Path, stillest: Stillest) -> None:
     """A video teaches the pose that is held longest in it."""
     extras.require("app")
     from app.video import Video
 
-    tracker, stillest = fsct.Library(model).tracker(), Stillest()
+    tracker = fsct.Library(model).tracker()
     with Video(path) as video:
         for frame, seconds in video.frames(every=0.09):
             stillest.update(frame, tracker.update(frame, seconds), seconds)
-    return [*stillest.best.frames()] if stillest.best else []

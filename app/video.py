@@ -2,22 +2,30 @@
 
 import math
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from fractions import Fraction
 from pathlib import Path
 
 import av
+import cv2
 import numpy as np
+from av.video.reformatter import VideoReformatter
 
 from fsct import ImageError, files
 
 _LONGEST_SIDE = 1280
 _TICK = Fraction(1, 90000)
+# FFmpeg's names for MP4 and Matroska, with MOV and WebM. They state their length and seek exactly.
+_INDEXED = {"mp4", "matroska"}
+_TURNS = {1: cv2.ROTATE_90_COUNTERCLOCKWISE, 2: cv2.ROTATE_180, 3: cv2.ROTATE_90_CLOCKWISE}
+_MISSING = 1.0  # seconds of the stated length, beyond which a file is cut off
 
 
 class Video:
+    """Good for one pass. Times are seconds from the first frame."""
+
     def __init__(self, path: Path) -> None:
-        self._path = path
+        self.path = path
         with self._explained():
             # A playlist posing as a video must not reach the network.
             self._file = av.open(str(path.absolute()), options={"protocol_whitelist": "file"})
@@ -25,6 +33,10 @@ class Video:
             self._file.close()
             raise ImageError(f"{path}: it has no video in it")
         self._stream = self._file.streams.video[0]
+        self._indexed = not _INDEXED.isdisjoint(self._file.format.name.split(","))
+        self._tick = self._stream.time_base or _TICK
+        self._zero = self._stream.start_time or 0
+        self._reformatter = VideoReformatter()  # setting one up costs as much as using it
         self.duration = self._file.duration / av.time_base if self._file.duration else None
 
     def __enter__(self) -> "Video":
@@ -33,42 +45,92 @@ class Video:
     def __exit__(self, *_: object) -> None:
         self._file.close()
 
-    def frames(self, every: float = 0) -> Iterator[tuple[np.ndarray, float]]:
-        """Upright RGB frames, `every` seconds or more apart, with their times from the first."""
-        start, last = None, -math.inf
-        with self._explained():
-            for index, frame in enumerate(self._file.decode(self._stream)):
-                time = (
-                    index / float(self._stream.guessed_rate or 30)
-                    if frame.time is None
-                    else frame.time
-                )
-                start = time if start is None else start
-                if time - last > every:
-                    last = time
-                    yield self._upright(frame), time - start
-        if start is None:
-            raise ImageError(f"{self._path}: it has no frames")
+    def entries(self) -> list[float]:
+        """The times that `frames` can start from. Empty where seeking is not sure to work."""
+        with suppress(ImageError), self._explained():
+            packets = self._packets() if self._indexed else ()
+            return [self._seconds(p.pts) for p in packets if p.is_keyframe and p.pts is not None]
+        return []
 
-    def _upright(self, frame: av.VideoFrame) -> np.ndarray:
-        width = frame.width * float(self._stream.sample_aspect_ratio or 1)
-        scale = min(1, _LONGEST_SIDE / max(width, frame.height))
-        pixels = frame.to_ndarray(
-            format="rgb24",
-            width=round(width * scale),
-            height=round(frame.height * scale),
-            interpolation="AREA",
-        )
-        return np.ascontiguousarray(np.rot90(pixels, round(frame.rotation / 90)))
+    def frames(
+        self, every: float = 0, start: float = 0, end: float = math.inf
+    ) -> Iterator[tuple[np.ndarray, float]]:
+        """Upright RGB frames, `every` seconds or more apart, with their times.
+
+        Of a damaged file it gives all that can be read, and then raises.
+        """
+        faults: list[av.FFmpegError] = []
+        turn, last = None, -math.inf
+        with self._explained():
+            if start:
+                self._file.seek(self._zero + round(start / self._tick), stream=self._stream)
+            for index, frame in enumerate(self._decoded(faults)):
+                turn = turn or _orientation(frame)
+                if frame.pts is None:
+                    seconds = index / float(self._stream.guessed_rate or 30)
+                else:
+                    seconds = self._seconds(frame.pts)
+                if seconds > end:
+                    break
+                if seconds - last > every:
+                    last = seconds
+                    yield self._upright(frame, *turn), seconds
+            if faults:
+                raise faults[0]
+        if turn is None:
+            raise ImageError(f"{self.path}: it has no frames that can be read")
+
+    def _seconds(self, stamp: int) -> float:
+        return float((stamp - self._zero) * self._tick)
+
+    def _packets(self) -> Iterator[av.Packet]:
+        end = 0.0
+        for packet in self._file.demux():
+            if packet.pts is not None:
+                end = max(end, float((packet.pts + (packet.duration or 0)) * packet.time_base))
+            if packet.stream is self._stream:
+                yield packet
+        if self._indexed and self.duration and end < self.duration - _MISSING:
+            raise ImageError(f"{self.path}: it is cut off at {end:.0f} of {self.duration:.0f} s")
+
+    def _decoded(self, faults: list[av.FFmpegError]) -> Iterator[av.VideoFrame]:
+        if self._stream.codec_context is None:
+            raise ImageError(f"{self.path}: its video codec is unknown")
+        for packet in self._packets():
+            try:
+                yield from self._stream.decode(packet)
+            except av.InvalidDataError as error:
+                faults[:] = [error]
+
+    def _upright(self, frame: av.VideoFrame, turns: int, mirrored: bool) -> np.ndarray:
+        shown = frame.width * float(self._stream.sample_aspect_ratio or 1), frame.height
+        scale = min(1, _LONGEST_SIDE / max(shown))
+        width, height = (max(round(side * scale), 1) for side in shown)
+        rgb = self._reformatter.reformat(frame, width, height, "rgb24", interpolation="AREA")
+        pixels: np.ndarray = rgb.to_ndarray()
+        if turns:  # numpy takes several times as long
+            pixels = cv2.rotate(pixels, _TURNS[turns])
+        return cv2.flip(pixels, 1) if mirrored else pixels
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
         try:
             yield
+        except av.InvalidDataError as error:
+            raise ImageError(f"{self.path}: it is damaged, cut off or not a video") from error
         except av.FFmpegError as error:
             raise ImageError(
-                f"{self._path}: cannot be read as a video ({error.strerror})"
+                f"{self.path}: cannot be read as a video ({error.strerror})"
             ) from error
+
+
+def _orientation(frame: av.VideoFrame) -> tuple[int, bool]:
+    """Quarter turns to the left, and whether to mirror after them, as front cameras ask."""
+    if (matrix := frame.side_data.get("DISPLAYMATRIX")) is None:
+        return 0, False
+    a, b, _, c, d, *_ = np.frombuffer(bytes(matrix), np.int32).tolist()
+    mirrored = a * d < b * c
+    return round(-math.atan2(b, -a if mirrored else a) / (math.pi / 2)) % 4, mirrored
 
 
 class Recorder:

@@ -2,7 +2,8 @@
 
 
 def clock(seconds: float) -> str:
-    minutes, seconds = divmod(round(seconds), 60)
+    """Whole seconds that have passed, as the page's timer shows them."""
+    minutes, seconds = divmod(int(seconds), 60)
     return f"{minutes}:{seconds:02}"
 
 

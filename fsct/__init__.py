@@ -6,13 +6,43 @@ poses.add("tree", ["tree.jpg"])
 poses.classify("photo.jpg").label
 """
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from fsct.errors import BundleError, DeviceError, FsctError, ImageError, LibraryError, NoPersonError
-from fsct.exported import ExportedPoses
-from fsct.library import Library
-from fsct.model import Embedding, Model, load
-from fsct.result import Result
-from fsct.store import Example
-from fsct.tracker import Tracker
+
+if TYPE_CHECKING:
+    from fsct import images as images
+    from fsct.exported import ExportedPoses
+    from fsct.library import Library
+    from fsct.model import Embedding, Model, load
+    from fsct.result import Result
+    from fsct.store import Example
+    from fsct.tracker import Tracker
+else:
+
+    def __getattr__(name: str) -> object:
+        """What needs numpy is imported on first use, so that `fsct --help` goes without."""
+        if name == "images":
+            return import_module("fsct.images")
+        if name not in _HOMES:
+            raise AttributeError(f"module 'fsct' has no attribute {name!r}")
+        return getattr(import_module(f"fsct.{_HOMES[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return [*globals(), *_HOMES]
+
+
+_HOMES = {
+    "Embedding": "model",
+    "Example": "store",
+    "ExportedPoses": "exported",
+    "Library": "library",
+    "Model": "model",
+    "Result": "result",
+    "Tracker": "tracker",
+    "load": "model",
+}
 
 __all__ = [
     "BundleError",

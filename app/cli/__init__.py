@@ -1,24 +1,54 @@
-"""The `fsct` command. Each command imports what is heavy only when it runs."""
+"""The `fsct` command. Only the subcommand that runs is imported."""
 
-from app.cli import devices, poses, practise, recognise, research, routines
-from export.command import export
+import sys
+from pkgutil import resolve_name
+
+import typer
+
 from fsct import terminal
 
-program = terminal.commands("Show it a pose once, and it recognises it live.")
-program.command("app")(practise.web)
-program.command()(practise.live)
-program.command()(recognise.teach)
-program.command()(recognise.classify)
-program.command()(practise.history)
-program.command()(research.train)
-program.command("eval")(research.evaluate)
-program.command()(export)
-program.command()(devices.verify)
-program.command()(devices.bench)
-program.command()(devices.doctor)
-program.add_typer(poses.program, name="poses")
-program.add_typer(routines.program, name="routines")
+_COMMANDS = {
+    "app": ("app.cli.practise:web", "Open the yoga coach in the browser."),
+    "live": ("app.cli.practise:live", "Coach in a desktop window."),
+    "teach": ("app.cli.teach:teach", "Teach poses from a folder."),
+    "classify": (
+        "app.cli.recognise:classify",
+        "Name the pose in each photo, and the poses in each video with their times.",
+    ),
+    "history": ("app.cli.practise:history", "Minutes practised each day."),
+    "train": (
+        "app.cli.research:train",
+        "Train a few-shot model. With no settings, the pictures decide the backbone.",
+    ),
+    "eval": (
+        "app.cli.research:evaluate",
+        "Measure accuracy over episodes, with its 95 % interval.",
+    ),
+    "export": (
+        "export.command:export",
+        "Take a model and your poses to a device, and check that the answers are torch's.",
+    ),
+    "verify": (
+        "app.cli.devices:verify",
+        "Replay an export's drawn inputs on a device, and compare the answers with torch's.",
+    ),
+    "bench": (
+        "app.cli.devices:bench",
+        "Time a live frame in every precision and on every device. Labels are set beside row 1's.",
+    ),
+    "doctor": ("app.cli.devices:doctor", "Report providers, cameras and clashing wheels."),
+    "poses": ("app.cli.poses:program", "List, add, rename, delete, back up and merge poses."),
+    "routines": ("app.cli.routines:program", "List, export, import and delete routines."),
+}
 
 
 def main() -> None:
+    program = terminal.commands("Show it a pose once, and it recognises it live.")
+    chosen = next((word for word in sys.argv[1:] if word in _COMMANDS), None)
+    for name, (home, summary) in _COMMANDS.items():
+        command = resolve_name(home) if name == chosen else lambda: None  # the rest are only listed
+        if isinstance(command, typer.Typer):
+            program.add_typer(command, name=name, help=summary)
+        else:
+            program.command(name, help=summary)(command)
     terminal.run(program)

@@ -30,7 +30,6 @@ def verify(
     ] = None,
     device: Device = "cpu",
 ) -> None:
-    """Replay an export's drawn inputs on a device, and compare the answers with torch's."""
     model = fsct.load(folder, device=device)
     folder, precision = model.bundle.folder, model.manifest.precision
     gaps = checks.replay(checks.read(folder), model.bundle.run, precision)
@@ -57,7 +56,6 @@ def bench(
     threads: Annotated[int | None, typer.Option(min=1, show_default="all cores")] = None,
     as_json: Json = False,
 ) -> None:
-    """Time a live frame in every precision and on every device. Labels are set beside row 1's."""
     from export.benchmark import measure
 
     first, names = None, list(device or devices.candidates())
@@ -97,7 +95,6 @@ def _precisions(bundles: list[Path], data: Path | None) -> Iterator[Path]:
 
 
 def doctor() -> None:
-    """Report providers, cameras and clashing wheels."""
     faulty = False
     for finding in diagnosis.findings():
         typer.echo(f"{'FAULT ' * finding.faulty}{finding.topic}: {finding.text}")

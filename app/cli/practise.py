@@ -51,7 +51,6 @@ def web(
     ] = None,
     browser: Annotated[bool, typer.Option(help="Open the page.")] = True,
 ) -> None:
-    """Open the yoga coach in the browser."""
     extras.require("app")
     from app.web import listening
 
@@ -72,7 +71,6 @@ def live(
     routine: Annotated[str | None, typer.Option(help="Lead this routine.")] = None,
     voice: Annotated[bool, typer.Option(help="Speak the cues.")] = True,
 ) -> None:
-    """Coach in a desktop window."""
     studio = _studio(library, bundle, device)
     session = Session(studio, demo=source == "demo", replay=os.path.isfile(source))
     if routine:
@@ -92,7 +90,6 @@ def history(
     library: LibraryFile = None,
     csv: Annotated[Path | None, typer.Option(help="Write every hold to this new file.")] = None,
 ) -> None:
-    """Minutes practised each day."""
     practices = records.load(open_library(library, fsct.load()))
     for day, minutes in records.minutes_by_day(practices).items():
         typer.echo(f"{day}  {minutes:.1f} min")

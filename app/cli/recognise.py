@@ -1,62 +1,24 @@
-"""`fsct teach` and `fsct classify`."""
+"""`fsct classify`."""
 
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
-from rich.console import Console
-from rich.progress import Progress
 
 import fsct
-from app import teaching
 from app.cli.options import BundleFolder, Device, Json, LibraryFile, open_library, warn_of_unusable
 from app.words import clock
-from fsct import extras, files
-from fsct.coaching import starters as starter_poses
-from fsct.coaching.routine import library_of
-from fsct.library import clean_name
+from core.progress import bar
+from fsct import extras, files, parallel
 from fsct.recogniser import Recogniser
 from fsct.terminal import complain
 
 Record = dict[str, Any]
-
-
-def _progress() -> Progress:
-    console = Console(stderr=True)
-    return Progress(
-        console=console, transient=True, redirect_stdout=False, disable=not console.is_terminal
-    )
-
-
-def teach(
-    folder: Annotated[
-        Path, typer.Argument(help="One subfolder of photos or videos for each pose.")
-    ],
-    library: LibraryFile = None,
-    bundle: BundleFolder = None,
-    device: Device = "cpu",
-) -> None:
-    """Teach poses from a folder."""
-    model, failed = fsct.load(bundle, device=device), False
-    folders = [
-        (clean_name(name), paths) for name, paths in files.classes(folder, files.MEDIA).items()
-    ]
-    poses = None
-    for name, paths in folders:
-        with _progress() as progress:
-            lesson = teaching.study(model, progress.track(paths, description="Teaching"))
-        for problem in lesson.problems:
-            complain(f"skipped: {problem}")
-        failed |= lesson.unreadable
-        if lesson.shots:
-            poses = poses or open_library(library, model, create=True)
-            typer.echo(teaching.teach(poses, name, lesson.shots))
-    if poses is None:
-        raise fsct.FsctError(f"nothing in {folder} could be taught")
-    raise typer.Exit(int(failed))
 
 
 def classify(
@@ -75,20 +37,31 @@ def classify(
         Path | None, typer.Option(help="Write annotated videos into this folder.")
     ] = None,
 ) -> None:
-    """Name the pose in each photo, and the poses in each video with their times."""
-    model = fsct.load(bundle, device=device)
-    poses = library_of(model, starter_poses.poses()) if starters else _taught(library, model)
+    alone = len(paths) == 1 and os.path.isfile(paths[0]) and not files.is_video(paths[0])
+    model = fsct.load(bundle, device=device, threads=None if alone else 1)
+    poses = _starters(model) if starters else _taught(library, model)
+
+    def answer(given: str) -> Iterable[Record]:
+        records = _records(poses, given, timeline, annotate)
+        # A video spreads over the cores by itself, once its turn has come.
+        return records if files.is_video(given) else list(records)
+
     failed = False
-    for given in paths:
-        for record in _records(poses, given, timeline, annotate):
-            if "error" in record:
-                failed = True
-                complain(record["error"])
-            if as_json:
-                typer.echo(json.dumps(record))
-            elif "error" not in record:
-                typer.echo(_line(record))
+    for record in chain.from_iterable(parallel.ordered(answer, _files(paths))):
+        if "error" in record:
+            failed = True
+            complain(record["error"])
+        if as_json:
+            typer.echo(json.dumps(record))
+        elif "error" not in record:
+            typer.echo(_line(record))
     raise typer.Exit(int(failed))
+
+
+def _starters(model: fsct.Model) -> Recogniser:
+    from fsct.coaching import routine, starters
+
+    return routine.library_of(model, starters.poses())
 
 
 def _taught(path: Path | None, model: fsct.Model) -> Recogniser:
@@ -103,18 +76,23 @@ def _taught(path: Path | None, model: fsct.Model) -> Recogniser:
     return poses
 
 
+def _files(paths: list[str]) -> Iterator[str]:
+    """A folder that gives no files stands for itself, and gets its error in its turn."""
+    for given in paths:
+        found = []
+        with suppress(fsct.FsctError):
+            found = files.walk(Path(given), files.MEDIA) if os.path.isdir(given) else []
+        yield from [os.path.join(given, path.relative_to(given)) for path in found] or [given]
+
+
 def _records(
     poses: Recogniser, given: str, timeline: Path | None, annotate: Path | None
 ) -> Iterator[Record]:
     try:
         if os.path.isdir(given):
-            if not (found := files.walk(Path(given), files.MEDIA)):
-                raise fsct.FsctError(f"{given}: no photos or videos in this folder")
-            for path in found:
-                yield from _records(
-                    poses, os.path.join(given, path.relative_to(given)), timeline, annotate
-                )
-        elif files.is_video(given):
+            files.walk(Path(given))  # raises where it cannot be listed
+            raise fsct.FsctError(f"{given}: no photos or videos in this folder")
+        if files.is_video(given):
             yield from _segments(poses, given, timeline, annotate)
         else:
             result = poses.classify(given)
@@ -131,11 +109,8 @@ def _segments(
 
     path = Path(given)
     annotated = annotate and files.unused(annotate / f"{path.stem}.annotated.mp4")
-    with _progress() as progress:
-        task = progress.add_task("Watching", total=1)
-        analysis = analyse(
-            poses, path, lambda share: progress.update(task, completed=share), annotated
-        )
+    with bar("Watching") as move:
+        analysis = analyse(poses, path, move, annotated)
     if timeline:
         with files.replacing(files.unused(timeline / f"{path.stem}.timeline.svg")) as draft:
             draft.write_text(analysis.timeline(), encoding="utf-8")

@@ -55,7 +55,6 @@ def train(
         list[str] | None, _setting("--set", help="Any other, such as training.queries=8.")
     ] = None,
 ) -> None:
-    """Train a few-shot model. With no settings, the pictures decide the backbone."""
     extras.require("train")
     from core import plans, runs, training
 
@@ -114,7 +113,6 @@ def evaluate(
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """Measure accuracy over episodes, with its 95 % interval."""
     if ckpt and bundle:
         raise typer.BadParameter("give --ckpt or --bundle, not both")
     extras.require("train")

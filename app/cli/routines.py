@@ -10,7 +10,7 @@ from fsct import terminal
 from fsct.coaching.routine import Routine
 from fsct.coaching.shelf import Shelf
 
-program = terminal.commands("List, export, import and delete routines.")
+program = terminal.commands()
 
 
 def _shelf(library: Path | None) -> Shelf:

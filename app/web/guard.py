@@ -12,6 +12,7 @@ from starlette.websockets import WebSocketClose
 
 from app.web.listening import Place
 
+MAX_UPLOAD = 4 * 2**30  # bytes
 _HEADERS = {
     # Gradio needs inline scripts and eval. Nothing may come from, or go to, another host.
     "Content-Security-Policy": (
@@ -40,6 +41,9 @@ class Guard:
             refusal = PlainTextResponse(
                 "The password, please.", 401, {"WWW-Authenticate": 'Basic realm="fsct"'}
             )
+        elif int(request.headers.get("content-length", 0)) > MAX_UPLOAD:
+            # Gradio would write that much to disk before it objects.
+            refusal = PlainTextResponse(f"An upload may be up to {MAX_UPLOAD >> 30} GB.", 413)
         if refusal:
             return await (refusal if scope["type"] == "http" else WebSocketClose(1008))(
                 scope, receive, send

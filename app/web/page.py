@@ -6,6 +6,7 @@ from app.rendering import render
 from app.session import Studio
 from app.web import gallery, progress, recordings, routines
 
+_POLL = 0.05  # seconds
 THEME = gr.themes.Soft(
     primary_hue="teal",
     neutral_hue="stone",
@@ -44,4 +45,6 @@ def build(studio: Studio) -> gr.Blocks:
             recordings.build(studio)
         with gr.Tab("History") as tab:
             progress.build(studio, tab)
+    # Gradio's queue looks for work a thousand times a second, and has no setting for that.
+    page._queue.sleep_when_free = page._queue.progress_update_sleep_when_free = _POLL
     return page

@@ -28,7 +28,7 @@ def build(studio: Studio) -> None:
             library = studio.starters if use_starters else studio.library
             analysis = analyse(library, path, lambda share: progress(share, "Watching"), copy)
         if analysis.damage:
-            tell(f"Only the first part was read. {analysis.damage}", warning=True)
+            tell(f"Only a part was read. {analysis.damage}", warning=True)
         page = render("recording.html", name=path.name, analysis=analysis, starters=use_starters)
         return page, gr.Video(copy, visible=annotated)
 

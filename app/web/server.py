@@ -24,13 +24,12 @@ from PIL import Image
 from app.rendering import render
 from app.session import Studio
 from app.web import page, stream
-from app.web.guard import Guard
+from app.web.guard import MAX_UPLOAD, Guard
 from app.web.listening import Place
 from fsct import FsctError, mannequin
 from fsct.bundle import asset
 from fsct.coaching import starters
 
-MAX_UPLOAD = "4gb"
 _PRIVATE = {"Cache-Control": "no-store"}
 
 

@@ -5,7 +5,6 @@ one JSON reply with the same `time`. A text message is a JSON command, answered 
 """
 
 import json
-import math
 import struct
 from contextlib import suppress
 from typing import Any
@@ -19,6 +18,8 @@ from fsct import FsctError, images
 from fsct.skeleton import BONES
 
 MAX_MESSAGE = 8 * 2**20
+MAX_PIXELS = 10_000_000  # of a frame: above 4K, where the page sends 640 px a side
+_LATEST = 1e10  # seconds; a frame's time may count from 1970
 _TIME = struct.Struct("<d")
 
 
@@ -43,10 +44,10 @@ def _answer(session: Session, frame: bytes | None, command: str | None) -> dict[
         if frame is None:
             _obey(session, command or "")
             return reply
-        if len(frame) < _TIME.size or not math.isfinite(seconds := _TIME.unpack_from(frame)[0]):
+        if len(frame) < _TIME.size or not abs(seconds := _TIME.unpack_from(frame)[0]) < _LATEST:
             raise FsctError("a frame must start with its time")
         reply["time"] = seconds
-        pixels = images.read(frame[_TIME.size :]).pixels
+        pixels = images.read(frame[_TIME.size :], MAX_PIXELS).pixels
         view = session.update(pixels, seconds)
         return (
             reply
@@ -59,7 +60,7 @@ def _answer(session: Session, frame: bytes | None, command: str | None) -> dict[
 
 def _obey(session: Session, text: str) -> None:
     command = None
-    with suppress(ValueError):
+    with suppress(ValueError, RecursionError):
         command = json.loads(text)
     match command:
         case {"capture": str(pose)}:
