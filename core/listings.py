@@ -86,6 +86,8 @@ def _json(path: Path) -> list[tuple[str, str]]:
         labels = dict(enumerate(fields["label_names"]))
         pairs = zip(fields["image_names"], fields["image_labels"], strict=True)
         return [(str(name), str(labels[int(label)]).strip()) for name, label in pairs]
+    except json.JSONDecodeError as error:
+        raise FsctError(f"{path} is not valid JSON: {error}") from error
     except (ValueError, OverflowError, KeyError, TypeError, AttributeError) as error:
         raise FsctError(
             f"{path} needs label_names, image_names and as many image_labels, "

@@ -56,7 +56,8 @@ def merge(*layers: Settings) -> Settings:
     merged: Settings = {}
     for layer in layers:
         for table, values in layer.items():
-            merged.setdefault(table, {}).update({k: v for k, v in values.items() if v is not None})
+            given = {key: _spelt(key, value) for key, value in values.items() if value is not None}
+            merged.setdefault(table, {}).update(given)
     return merged
 
 
@@ -89,6 +90,12 @@ def to_toml(plan: Plan) -> str:
     settings = merge({table: values for table, values in asdict(plan).items() if values})
     del settings["model"]["ways"], settings["model"]["shots"]
     return tomlkit.dumps(settings)
+
+
+def _spelt(key: str, value: Any) -> Any:
+    """Choices take any letter case. Files and a model hub's names keep theirs."""
+    is_choice = isinstance(value, str) and key not in ("weights", "knowledge") and "/" not in value
+    return value.strip().lower() if is_choice else value
 
 
 def _lower(table: Mapping[str, Any]) -> dict[str, Any]:

@@ -1,6 +1,5 @@
 """Which base classes a class may borrow from (BaseTransformers, sections 3.3 and 5.4)."""
 
-import math
 from collections.abc import Callable, Collection
 from pathlib import Path
 
@@ -8,7 +7,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from core import data, tables
+from core import attributes, data
 from core.checkpoint import Checkpoint
 from core.datasets import Classes, Splits
 from core.methods.base_transformer import NEAREST_CLASSES
@@ -74,22 +73,7 @@ def _by_text(classes: Classes, encoder: str | None, cache: Path | None) -> Tenso
 def _by_attributes(classes: Classes, table: str | None, cache: Path | None) -> Tensor:
     if table is None:
         raise FsctError("querying by attributes needs a table: --set data.knowledge=FILE.csv")
-    path = Path(table)
-    (_, header), *rows = tables.rows(path)
-    columns = [i for i, title in enumerate(header) if i and title]
-    vectors: dict[str, list[float]] = {}
-    for line, row in rows:
-        try:
-            vector = [float(row[i].replace(",", ".")) for i in columns]
-        except (ValueError, IndexError):
-            vector = []
-        if not vector or not all(map(math.isfinite, vector)) or any(row[columns[-1] + 1 :]):
-            raise FsctError(f"{path}, line {line}: expected a class, then a number in each column")
-        if vectors.setdefault(tables.key(row[0]), vector) != vector:
-            raise FsctError(f"{path}, line {line}: class {row[0]!r} has another row already")
-    if missing := [name for name in classes if tables.key(name) not in vectors]:
-        raise FsctError(f"{path} has no row for class {missing[0]!r} below its header")
-    return _cosines(torch.tensor([vectors[tables.key(name)] for name in classes]))
+    return _cosines(torch.tensor(attributes.read(Path(table), classes)))
 
 
 def _by_oracle(classes: Classes, checkpoint: str | None, cache: Path | None) -> Tensor:

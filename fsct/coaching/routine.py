@@ -93,6 +93,8 @@ class Routine:
             return cls.from_document(json.loads(path.read_bytes()))
         except OSError as error:
             raise FsctError(f"{path}: {error.strerror}") from error
+        except json.JSONDecodeError as error:
+            raise FsctError(f"{path.name} is not a usable routine: bad JSON ({error})") from error
         except KeyError as error:
             raise FsctError(f"{path.name} is not a routine: it has no {error}") from error
         except (FsctError, ValueError, TypeError, AttributeError, RecursionError) as error:
