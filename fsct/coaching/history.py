@@ -37,6 +37,9 @@ class Practice:
     started: str = field(default_factory=_now)
     entries: list[Entry] = field(default_factory=list)
 
+    def __post_init__(self) -> None:
+        datetime.fromisoformat(self.started)  # so that a damaged one fails as it is loaded
+
     @property
     def held(self) -> float:
         return sum(entry.held for entry in self.entries)
@@ -57,10 +60,11 @@ def save(library: Library, practice: Practice) -> None:
 
 
 def load(library: Library) -> list[Practice]:
-    return [
-        Practice(**found | {"entries": [Entry(**entry) for entry in found["entries"]]})
-        for found in library.store.documents(_KIND).values()
-    ]
+    with library.store.reading("a practice"):
+        return [
+            Practice(**found | {"entries": [Entry(**entry) for entry in found["entries"]]})
+            for found in library.store.documents(_KIND).values()
+        ]
 
 
 def minutes_by_day(practices: list[Practice]) -> Counter[date]:

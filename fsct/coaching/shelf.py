@@ -20,9 +20,9 @@ class Shelf:
 
     def names(self) -> dict[str, str]:
         """Id -> name, the shipped routine last."""
-        stored = {
-            key: entry["routine"]["name"] for key, entry in self._store.documents(_KIND).items()
-        }
+        with self._store.reading("a routine"):
+            entries = self._store.documents(_KIND)
+            stored = {key: entry["routine"]["name"] for key, entry in entries.items()}
         shipped = starters.routine()
         return dict(sorted(stored.items(), key=lambda item: item[1])) | {shipped.id: shipped.name}
 
@@ -35,8 +35,9 @@ class Shelf:
             raise FsctError(f"there is no routine {name!r}")
         if (entry := self._store.document(_KIND, keys[0])) is None:
             return starters.routine()
-        routine = Routine.from_document(entry["routine"])
-        return replace(routine, poses=routine.poses | self._taught(entry["follows"]))
+        with self._store.reading(f"the routine {name!r}"):
+            routine = Routine.from_document(entry["routine"])
+            return replace(routine, poses=routine.poses | self._taught(entry["follows"]))
 
     def save(self, name: str, steps: list[Step], revising: str | None = None) -> Routine:
         """Build a routine from the user's poses and the starters, or revise a stored one.
@@ -61,12 +62,13 @@ class Shelf:
 
     def receive(self, routine: Routine) -> bool:
         """Keep someone's routine. Returns whether it replaced an earlier version of itself."""
-        earlier = self._store.document(_KIND, routine.id)
-        if earlier and earlier["own"]:
-            raise FsctError(
-                f"{routine.name!r} was made in this library; importing could undo later edits"
-            )
-        self.put_back({"own": False, "follows": [], "routine": routine.document()})
+        with self._store.transaction(), self._store.reading("a routine"):
+            earlier = self._store.document(_KIND, routine.id)
+            if earlier and earlier["own"]:
+                raise FsctError(
+                    f"{routine.name!r} was made in this library; importing could undo later edits"
+                )
+            self.put_back({"own": False, "follows": [], "routine": routine.document()})
         return earlier is not None
 
     def remove(self, name: str) -> Entry:

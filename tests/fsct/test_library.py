@@ -1,18 +1,16 @@
 import io
-import shutil
-import sqlite3
-from contextlib import closing
+import json
 from dataclasses import replace
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from PIL import Image
+from PIL import ExifTags, Image
 
 import fsct
-from fsct.coaching import history
-from fsct.coaching.shelf import Shelf
-from tests.support import ROOT, picture, save, stranger
+from fsct.library import MAX_NAME, MAX_POSES
+from tests import stored
+from tests.support import picture, save, stranger
 
 
 @pytest.fixture
@@ -57,6 +55,39 @@ def test_another_model_embeds_again_from_picture_or_landmarks(
     assert library.classify(shots["triangle"]).label == "triangle"
 
 
+def test_a_library_of_an_earlier_model_embeds_again_once(model, tmp_path, monkeypatch):
+    path = stored.copy("library-1.db", tmp_path)
+    with fsct.Library(model, path) as poses:
+        tree, warrior = (poses.examples(pose)[0] for pose in ("tree", "warrior"))
+        assert model.manifest.fingerprint not in tree.vectors
+        assert poses.unusable() == {}
+        expected = {"tree": model.embed(tree.picture), "warrior": model.recall(warrior.body)}
+        for pose, seen in expected.items():
+            vectors = poses.examples(pose)[0].vectors
+            assert vectors.pop(seen.fingerprint) == pytest.approx(seen.vector, abs=1e-5)
+            assert vectors.keys() == tree.vectors.keys()
+    monkeypatch.setattr(model, "recall", None)
+    assert fsct.Library(model, path).classify(stranger("tree")).label == "tree"
+
+
+def test_what_another_kind_of_model_cannot_use_is_kept_until_it_gains_a_picture(
+    library, library_file, shots, tmp_path
+):
+    library.backup(tmp_path / "bare.db")
+    things = fsct.Library(fsct.load(stored.bundle(tmp_path)), tmp_path / "bare.db")
+    assert things.unusable() == {"tree": [1], "warrior": [2]}
+    assert things.classify(picture("tree")).status == "unknown"
+    assert things.poses == library.poses
+    assert things.merge(library_file) == 0
+    assert things.unusable() == {}
+    assert things.classify(shots["warrior"].picture).label == "warrior"
+
+
+def test_landmarks_stand_in_for_a_picture_that_is_damaged(library, library_file, other_model):
+    library.store.run("UPDATE examples SET picture = substr(picture, 1, 300)")
+    assert fsct.Library(other_model, library_file).classify(stranger("tree")).label == "tree"
+
+
 def test_changes_by_another_connection_are_seen(library, library_file, model, shots):
     assert library.classify(shots["triangle"]).label is None
     with fsct.Library(model, library_file) as other:
@@ -75,12 +106,46 @@ def test_a_removed_photo_leaves_the_file_and_can_be_restored(library, library_fi
     assert library.classify(stranger("tree")).label == "tree"
 
 
-def test_kept_pictures_have_no_metadata(library, tmp_path):
-    exif = Image.Exif()
-    exif[0x010F] = "a phone maker"
-    Image.fromarray(picture("star")).save(tmp_path / "a.jpg", exif=exif)
-    library.add("star", tmp_path / "a.jpg")
-    assert not Image.open(io.BytesIO(library.examples("star")[0].picture)).getexif()
+@pytest.mark.parametrize("kind", ["JPEG", "PNG", "WEBP", "AVIF"])
+def test_kept_pictures_say_nothing_of_where_they_were_taken(library, library_file, tmp_path, kind):
+    exif, place = Image.Exif(), b"my own street"
+    exif[ExifTags.IFD.GPSInfo] = {
+        ExifTags.GPS.GPSLatitude: (48.0, 51.0, 30.0),
+        ExifTags.GPS.GPSMapDatum: place.decode(),
+    }
+    path = tmp_path / "photo"
+    Image.fromarray(picture("star")).save(path, kind, exif=exif, xmp=place, comment=place)
+    assert place in path.read_bytes()
+    library.add("from a file", path)
+    with Image.open(path) as opened:
+        library.add("from Pillow", opened)
+    assert place not in library_file.read_bytes()
+    for example in library.store.examples():
+        assert [name for name, _ in Image.open(io.BytesIO(example.picture)).applist] == ["APP0"]
+
+
+def test_long_names_and_too_many_poses_are_refused_before_any_picture_is_read(
+    model, shots, library, library_file, tmp_path
+):
+    assert library.add("é" * MAX_NAME, shots["star"]) == 1
+    for name in ("x" * (MAX_NAME + 1), "e" + "\u0301\u0316" * 10**6):
+        with pytest.raises(fsct.LibraryError, match=f"1 to {MAX_NAME} characters"):
+            library.add(name, "missing.jpg")
+    full, example = fsct.Library(model), replace(library.examples("tree")[0], picture=None)
+    full.restore(replace(example, pose=str(i), vectors={}) for i in range(MAX_POSES))
+    labels = [*full.poses, "one more"]
+    document = {"fsct_poses": 1, "fingerprint": model.manifest.fingerprint, "labels": labels}
+    (tmp_path / "poses.json").write_text(json.dumps(document))
+    for attempt in (
+        lambda: full.add("one more", "missing.jpg"),
+        lambda: full.restore([example]),
+        lambda: full.merge(library_file),
+        lambda: fsct.ExportedPoses(model, tmp_path / "poses.json"),
+    ):
+        with pytest.raises(fsct.LibraryError, match="10,000 poses"):
+            attempt()
+    assert full.add("7", shots["star"]) == 1
+    assert len(full.poses) == MAX_POSES
 
 
 def test_rename_never_merges(library, shots):
@@ -108,37 +173,8 @@ def test_a_backup_has_no_photos_unless_asked_and_merges_once(library, model, tmp
     fresh = fsct.Library(model)
     assert [fresh.merge(tmp_path / name) for name in ("bare.db", "full.db")] == [2, 0]
     assert fresh.classify(stranger("warrior")).label == "warrior"
-
-
-@pytest.mark.parametrize(
-    ("statement", "message"),
-    [
-        ("PRAGMA user_version = 99", "upgrade"),
-        ("PRAGMA application_id = 1", "not a pose library"),
-        (None, "not a database"),
-    ],
-)
-def test_a_foreign_file_is_refused_and_left_alone(library, library_file, model, statement, message):
-    if statement:
-        with closing(sqlite3.connect(library_file)) as database:
-            database.execute(statement)
-    else:
-        library_file.write_text("my notes " * 50)
-    before = library_file.read_bytes()
-    with pytest.raises(fsct.LibraryError, match=message):
-        fsct.Library(model, library_file)
-    assert library_file.read_bytes() == before
-
-
-def test_the_stored_sample_of_format_1_opens_whole(model, tmp_path):
-    sample = fsct.Library(model, shutil.copy(ROOT / "tests/samples/library-1.db", tmp_path))
-    assert sample.poses == {"tree": 1, "warrior": 1}
-    assert [sample.classify(stranger(pose)).label for pose in sample.poses] == ["tree", "warrior"]
-    assert [step.title for step in Shelf(sample).find("Sample").steps] == [
-        "tree, left side",
-        "Rest",
-    ]
-    assert history.load(sample)[0].held == 5
+    assert fresh.examples("tree")[0].picture == library.examples("tree")[0].picture
+    assert library.merge(library.store.name) == 0
 
 
 @given(st.text(min_size=1, max_size=120))
