@@ -28,10 +28,11 @@ def require_room(folder: Path, plan: Plan) -> None:
 
 
 def begin(folder: Path, plan: Plan) -> None:
+    require_room(folder, plan)  # reading the pictures takes long enough for another run to begin
     with replacing(folder / RECORD) as draft:
         draft.write_text(plans.to_toml(plan), encoding="utf-8")
 
 
 def finish(folder: Path) -> None:
     shutil.rmtree(folder / CACHE, ignore_errors=True)  # Windows keeps files that are mapped
-    (folder / STATE).unlink()
+    (folder / STATE).unlink(missing_ok=True)

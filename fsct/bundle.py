@@ -6,10 +6,14 @@ from pathlib import Path
 
 import numpy as np
 
-from fsct import devices
-from fsct.checks import Arrays
+from fsct import devices, integrity
+from fsct.checks import CHECKS, Arrays
+from fsct.devices import engines
 from fsct.devices.providers import Graph
-from fsct.manifest import Manifest
+from fsct.errors import BundleError
+from fsct.manifest import MANIFEST, Manifest
+
+NOTICE, POSES = "NOTICE", "poses.json"
 
 
 def asset(name: str) -> Path:
@@ -17,12 +21,27 @@ def asset(name: str) -> Path:
     return Path(str(files("fsct_assets") / name))
 
 
+def read_manifest(folder: Path) -> Manifest:
+    """Refuses a bundle that would have any file outside it read."""
+    if folder == asset("bundle"):  # an installer may make its files links into a cache
+        return Manifest.read(folder)
+    named = (MANIFEST, integrity.SUMS, CHECKS, NOTICE, POSES, engines.FOLDER)
+    integrity.require_inside(folder, (folder / name for name in named))
+    manifest = Manifest.read(folder)
+    graphs = [folder / file for file in manifest.graphs.values()]
+    integrity.require_inside(folder, [*graphs, *(folder / engines.FOLDER).rglob("*")])
+    for graph in graphs:
+        integrity.require_self_contained(graph)
+    return manifest
+
+
 class Bundle:
     """Runs a bundle's graphs. Each is loaded when first needed; all are safe across threads."""
 
     def __init__(self, folder: Path, device: str = "cpu", threads: int | None = None) -> None:
         self.folder = folder
-        self.manifest = Manifest.read(folder)
+        self.manifest = read_manifest(folder)
+        self._sums = integrity.listed(folder)
         self.device, self._load = devices.start(folder, self.manifest, device, threads)
         self._graphs: dict[str, Graph] = {}
         self._loading = threading.Lock()
@@ -34,5 +53,17 @@ class Bundle:
     def _graph(self, name: str) -> Graph:
         with self._loading:
             if name not in self._graphs:
-                self._graphs[name] = self._load(name)
+                graph = self._load(name)
+                self._require_unchanged(self.manifest.graphs[name])
+                self._graphs[name] = graph
             return self._graphs[name]
+
+    def _require_unchanged(self, file: str) -> None:
+        """Or else a library would keep wrong embeddings under this model's fingerprint."""
+        if Manifest.read(self.folder).fingerprint != self.manifest.fingerprint:
+            raise BundleError(f"{self.folder} was replaced while in use; load it again")
+        if file in self._sums and integrity.sum_of(self.folder / file) != self._sums[file]:
+            raise BundleError(
+                f"{self.folder / file} has changed since its export; export it again, "
+                f"or delete {integrity.SUMS} if the change was meant"
+            )

@@ -6,14 +6,15 @@ from pathlib import Path
 
 import numpy as np
 
+from fsct.bundle import POSES
 from fsct.errors import LibraryError
-from fsct.library import clean_name
+from fsct.files import replacing
+from fsct.library import MAX_POSES, clean_name
 from fsct.model import Model
 from fsct.prototypes import Prototypes
 from fsct.recogniser import Recogniser
 
 FORMAT = 1
-POSES = "poses.json"
 
 
 class ExportedPoses(Recogniser):
@@ -31,15 +32,18 @@ class ExportedPoses(Recogniser):
                     f"{path} belongs to bundle {document['fingerprint']}, not to "
                     f"{manifest.fingerprint}; export the library again with this model"
                 )
+            if len({*document["labels"]}) > MAX_POSES:
+                raise LibraryError(f"{path} has more than {MAX_POSES:,} poses")
             rows: dict[str, list[list[float]]] = {}
             for label, row in zip(document["labels"], document["prototypes"], strict=True):
-                if len(row) != manifest.width or not np.isfinite(row).all():
+                if np.shape(row) != (manifest.width,) or not np.isfinite(row).all():
                     raise ValueError(f"a row of {label!r} is not {manifest.width} numbers")
                 rows.setdefault(clean_name(label), []).append(row)
         except OSError as error:
             raise LibraryError(f"{path}: {error.strerror}") from error
-        except (ValueError, KeyError, TypeError) as error:
-            raise LibraryError(f"{path} is not a file of exported poses ({error!r})") from error
+        except (ValueError, KeyError, TypeError, RecursionError) as error:
+            cause = repr(error)[:200]  # that of a decoding error holds the whole file
+            raise LibraryError(f"{path} is not a file of exported poses ({cause})") from error
         self._table = Prototypes({k: np.array(v, "f") for k, v in rows.items()}, manifest.width)
 
     def prototypes(self) -> Prototypes:
@@ -54,4 +58,5 @@ def write(poses: Recogniser, path: Path) -> None:
         "labels": table.labels,
         "prototypes": table.rows.tolist() if table.labels else [],
     }
-    path.write_text(json.dumps(document, ensure_ascii=False), encoding="utf-8")
+    with replacing(path) as draft:
+        draft.write_text(json.dumps(document, ensure_ascii=False), encoding="utf-8")
