@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import fsct
 from app import teaching
 from app.words import count
 from fsct import files
-from fsct.library import clean_name
+from fsct.library import clean_name, open_existing
 from fsct.store import Store
 
 
@@ -23,29 +23,35 @@ class Change:
     taught: list[fsct.Example] = field(default_factory=list)
 
     def undo(self, library: fsct.Library) -> str:
-        if self.renamed:
-            library.rename(*reversed(self.renamed))
-        library.restore(self.removed)
-        for example in self.taught:
-            # By digest, since an example that was deleted and restored has a new id.
-            for found in library.store.examples(
-                "pose = ? AND digest = ?", example.pose, example.digest
-            ):
-                library.remove(found.pose, found.id)
+        with library.store.transaction():
+            if self.renamed:
+                library.rename(*reversed(self.renamed))
+            library.restore(self.removed)
+            for example in self.taught:
+                # By digest, since an example that was deleted and restored has a new id.
+                for found in library.store.examples(
+                    "pose = ? AND digest = ?", example.pose, example.digest
+                ):
+                    library.remove(found.pose, found.id)
         return f"Undone: {self.text}"
 
     def save(self, path: Path) -> None:
+        """Without pictures, so that a deleted photo is gone from the disk."""
         with files.replacing(path) as draft, closing(Store(draft)) as store, store.transaction():
             store.put("change", "last", {"text": self.text, "renamed": self.renamed})
             for example in self.removed:
-                store.insert(example)
+                store.insert(replace(example, picture=None))
 
     @classmethod
     def load(cls, path: Path) -> "Change":
         if not path.is_file():
             raise fsct.LibraryError("there is nothing to undo")
-        with closing(Store(path)) as store:
-            return cls(removed=store.examples(), **store.document("change", "last"))
+        with closing(open_existing(path)) as store, store.reading("the last change"):
+            about, renamed = store.document("change", "last"), None
+            if about["renamed"]:
+                old, new = map(clean_name, about["renamed"])
+                renamed = old, new
+            return cls(about["text"], store.examples(), renamed)
 
 
 def teach(library: fsct.Library, pose: str, shots: Sequence[fsct.Embedding]) -> Change:

@@ -1,6 +1,8 @@
 """`fsct poses`: the gallery, from the shell."""
 
 import json
+from functools import cache
+from itertools import groupby
 from pathlib import Path
 from typing import Annotated
 
@@ -12,7 +14,7 @@ from app.cli.options import BundleFolder, Json, LibraryFile, library_path, open_
 from app.words import count
 from fsct import files, terminal
 from fsct.coaching import starters as starter_poses
-from fsct.library import clean_name
+from fsct.library import clean_name, open_existing
 
 program = terminal.commands("List, add, rename, delete, back up and merge poses.")
 
@@ -22,13 +24,21 @@ def _undo_file(library: Path | None) -> Path:
     return path.with_name(f"{path.name}.undo")
 
 
+def _spans(ids: list[int]) -> str:
+    """1, 2, 3, 7 -> "1-3, 7"."""
+    runs = ([key for _, key in run] for _, run in groupby(enumerate(ids), lambda at: at[1] - at[0]))
+    return ", ".join(f"{run[0]}-{run[-1]}" if run[1:] else f"{run[0]}" for run in runs)
+
+
 @program.command("list")
-def list_poses(library: LibraryFile = None, as_json: Json = False) -> None:
+def list_poses(
+    library: LibraryFile = None, bundle: BundleFolder = None, as_json: Json = False
+) -> None:
     """Each pose, with the ids of its examples."""
-    poses = open_library(library, fsct.load())
+    poses = open_library(library, fsct.load(bundle))
     for pose in poses.poses:
-        ids = [example.id for example in poses.examples(pose)]
-        line = f"{pose}: {count(len(ids), 'example')} ({', '.join(map(str, ids))})"
+        ids = poses.store.newest(pose)
+        line = f"{pose}: {count(len(ids), 'example')} ({_spans(ids)})"
         if strays := poses.strays(pose):
             line += f"; unlike the others: {', '.join(map(str, strays))}"
         record = {"pose": pose, "examples": ids, "strays": strays}
@@ -40,14 +50,17 @@ def add(
     pose: str, paths: list[Path], library: LibraryFile = None, bundle: BundleFolder = None
 ) -> None:
     """Teach one pose from photos, folders and videos."""
-    model, pose = fsct.load(bundle), clean_name(pose)
+    model, pose = fsct.load(bundle, threads=1), clean_name(pose)
+    poses = cache(lambda: open_library(library, model, create=True))  # made once it has a use
+    if library_path(library).exists():
+        poses().require_room([pose])
     lesson = teaching.study(
         model, [f for p in paths for f in (files.walk(p, files.MEDIA) if p.is_dir() else [p])]
     )
     for problem in lesson.problems:
         terminal.complain(f"skipped: {problem}")
     if lesson.shots:
-        typer.echo(teaching.teach(open_library(library, model, create=True), pose, lesson.shots))
+        typer.echo(teaching.teach(poses(), pose, lesson.shots))
     elif not lesson.problems:
         raise fsct.FsctError("there are no photos or videos in what was given")
     raise typer.Exit(int(lesson.unreadable or not lesson.shots))
@@ -56,8 +69,10 @@ def add(
 @program.command()
 def rename(pose: str, name: str, library: LibraryFile = None) -> None:
     """Give a pose another name."""
-    change = editing.rename(open_library(library, fsct.load()), pose, name)
-    change.save(_undo_file(library))
+    poses = open_library(library, fsct.load())
+    with poses.store.transaction():  # or else a failure would leave an older change to undo
+        change = editing.rename(poses, pose, name)
+        change.save(_undo_file(library))
     typer.echo(change.text)
 
 
@@ -65,10 +80,10 @@ def rename(pose: str, name: str, library: LibraryFile = None) -> None:
 def delete(
     pose: str,
     example: Annotated[int | None, typer.Option(help="Only the example with this id.")] = None,
-    forever: Annotated[bool, typer.Option("--forever", help="Keep no copy for undo.")] = False,
+    forever: Annotated[bool, typer.Option("--forever", help="Keep no landmarks for undo.")] = False,
     library: LibraryFile = None,
 ) -> None:
-    """Delete a pose, or one example of it."""
+    """Delete a pose, or one example of it. Undo restores all but its photos."""
     poses, copy = open_library(library, fsct.load()), _undo_file(library)
     with poses.store.transaction():  # without its copy, the deletion does not happen
         change = editing.delete(poses, pose, example)
@@ -76,7 +91,7 @@ def delete(
             copy.unlink(missing_ok=True)
         else:
             change.save(copy)
-    kept = f" Until the next rename or delete, `fsct poses undo` restores that from {copy}."
+    kept = " Until the next rename or delete, `fsct poses undo` restores that, without photos."
     typer.echo(change.text + ("" if forever else kept))
 
 
@@ -85,7 +100,7 @@ def undo(library: LibraryFile = None) -> None:
     """Undo the last rename or delete."""
     copy = _undo_file(library)
     typer.echo(editing.Change.load(copy).undo(open_library(library, fsct.load())))
-    copy.unlink()
+    copy.unlink(missing_ok=True)
 
 
 @program.command()
@@ -104,10 +119,8 @@ def backup(
 @program.command()
 def merge(file: Path, library: LibraryFile = None) -> None:
     """Add all that another library or a backup has. Nothing is replaced."""
-    model = fsct.load()
-    with fsct.Library(model) as incoming:  # read first, so that a bad file creates no library
-        incoming.merge(file)
-        added = open_library(library, model, create=True).store.take(incoming.store)
+    open_existing(file).close()  # first, so that a bad file creates no library
+    added = open_library(library, fsct.load(), create=True).merge(file)
     typer.echo(f"Added {count(added, 'example')}.")
 
 

@@ -7,13 +7,14 @@ import gradio as gr
 from app import editing, teaching
 from app.rendering import render
 from app.session import Studio
+from app.web.cards import Cards
 from app.web.events import download, downloader, explained, tell, uploads
 from app.words import count
 from fsct import Embedding, FsctError, files
 from fsct.coaching import starters
-from fsct.library import clean_name
+from fsct.library import MAX_NAME, clean_name
 
-_SHOWN = 60  # examples of a pose; the newest
+_TURNS = {"previous": -1, "next": 1}
 Changes = list[editing.Change]
 Outputs = tuple[str, Changes, gr.Button]
 
@@ -21,9 +22,12 @@ Outputs = tuple[str, Changes, gr.Button]
 def build(studio: Studio, tab: gr.Tab) -> None:
     library = studio.library
     changes = gr.State([])  # in memory only, so that a deleted photo is gone from the disk
+    view = gr.State(Cards())  # each browser tab gets a copy, which handlers change in place
 
     with gr.Row(equal_height=True):
-        name = gr.Textbox(label="Name of the pose", placeholder="Tree", max_length=100, scale=3)
+        name = gr.Textbox(
+            label="Name of the pose", placeholder="Tree", max_length=MAX_NAME, scale=3
+        )
         with gr.Column(scale=2):
             photos = gr.UploadButton(
                 "Teach from photos or videos", file_count="multiple", variant="primary"
@@ -41,23 +45,21 @@ def build(studio: Studio, tab: gr.Tab) -> None:
         visible=studio.knows_bodies,
     )
 
-    def show() -> str:
-        totals = library.poses
-        poses = {pose: library.store.newest(pose, _SHOWN) for pose in totals}
-        strays = {pose: library.strays(pose) for pose in totals}
-        unusable = library.unusable()
-        return render("gallery.html", poses=poses, totals=totals, unusable=unusable, strays=strays)
+    def show(at: Cards) -> str:
+        return at.html(library)
 
-    def after(done: Changes) -> Outputs:
-        return show(), done, gr.Button(interactive=bool(done))
+    def after(done: Changes, at: Cards) -> Outputs:
+        return show(at), done, gr.Button(interactive=bool(done))
 
-    def learn(done: Changes, pose: str, shots: list[Embedding]) -> Outputs:
+    def learn(done: Changes, at: Cards, pose: str, shots: list[Embedding]) -> Outputs:
         change = editing.teach(library, pose, shots)
         tell(change.text)
-        return after([*done, change] if change.taught else done)
+        at.turn_to(library, pose)
+        return after([*done, change] if change.taught else done, at)
 
     def teach(
         done: Changes,
+        at: Cards,
         pose: str,
         given: list[str],
         progress: gr.Progress = gr.Progress(),  # noqa: B008
@@ -65,21 +67,28 @@ def build(studio: Studio, tab: gr.Tab) -> None:
         with uploads(given) as paths:
             if not pose.strip():
                 raise FsctError("Name the pose first, then choose its files.")
-            pose = clean_name(pose)
+            library.require_room([pose := clean_name(pose)])
             wanted = [path for path in paths if files.is_media(path)] or paths
             lesson = teaching.study(studio.model, progress.tqdm(wanted, "Teaching"))
         if lesson.problems:
             tell("Skipped: " + "; ".join(lesson.problems), warning=True)
-        return learn(done, pose, lesson.shots) if lesson.shots else after(done)
+        return learn(done, at, pose, lesson.shots) if lesson.shots else after(done, at)
 
-    def edit(done: Changes, event: gr.EventData) -> Outputs:
+    def edit(done: Changes, at: Cards, event: gr.EventData) -> Outputs:
         if event.action == "copy":
-            return learn(done, event.pose, teaching.starter(studio.model, event.pose))
+            return learn(done, at, event.pose, teaching.starter(studio.model, event.pose))
         if event.action == "rename":
-            return after([*done, editing.rename(library, event.pose, event.name)])
-        return after([*done, editing.delete(library, event.pose, event.example)])
+            done = [*done, editing.rename(library, event.pose, event.name)]
+            at.turn_to(library, clean_name(event.name))
+        elif event.action == "delete":
+            done = [*done, editing.delete(library, event.pose, event.example)]
+        elif event.action == "find":
+            at.search, at.page = event.name.strip() and clean_name(event.name), 0
+        else:
+            at.page += _TURNS[event.action]
+        return after(done, at)
 
-    def take_back(done: Changes) -> Outputs:
+    def take_back(done: Changes, at: Cards) -> Outputs:
         for change in done[-1:]:
             try:
                 tell(change.undo(library))
@@ -88,18 +97,18 @@ def build(studio: Studio, tab: gr.Tab) -> None:
                     raise
                 # Dropping this step keeps the earlier ones in reach.
                 tell(f"The new name stays: {error}.", warning=True)
-        return after(done[:-1])
+        return after(done[:-1], at)
 
     def back_up(with_pictures: bool) -> Path:
         library.backup(path := download("poses", ".db"), pictures=with_pictures)
         return path
 
-    def take(given: str) -> str:
+    def take(at: Cards, given: str) -> str:
         with uploads([given]) as (path,):
             tell(f"Added {count(library.merge(path), 'example')}.")
-        return show()
+        return show(at)
 
-    tab.select(show, None, cards)
+    tab.select(explained(show), view, cards)
     tab.select(
         lambda: render("starters.html", poses={p: starters.about(p) for p in starters.poses()}),
         None,
@@ -108,17 +117,17 @@ def build(studio: Studio, tab: gr.Tab) -> None:
     gr.on(
         [cards.submit, offered.submit],
         explained(edit),
-        changes,
+        [changes, view],
         [cards, changes, undo],
         show_progress="hidden",
     )
     for button in (photos, folder):
         button.upload(
             explained(teach),
-            [changes, name, button],
+            [changes, view, name, button],
             [cards, changes, undo],
             show_progress_on=cards,
         )
-    undo.click(explained(take_back), changes, [cards, changes, undo])
-    merge.upload(explained(take), merge, cards)
+    undo.click(explained(take_back), [changes, view], [cards, changes, undo])
+    merge.upload(explained(take), [view, merge], cards)
     downloader(backup.click, back_up, pictures)
