@@ -6,10 +6,10 @@ import struct
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 from typing import IO, NamedTuple
 
 import numpy as np
-import pi_heif
 from PIL import Image, ImageFile, ImageOps, UnidentifiedImageError
 
 from fsct.errors import ImageError
@@ -21,11 +21,9 @@ KEPT_SIDE = 512
 # A large file is reduced, a JPEG while it is decoded, but keeps this many pixels a side.
 _DECODED_SIDE = 1024
 # Pillow knows more, but hands EPS to Ghostscript, and decodes icons before their size is known.
-_FORMATS = ("JPEG", "PNG", "HEIF", "GIF", "BMP", "PPM", "WEBP", "AVIF", "TIFF")
+_FORMATS = ("JPEG", "PNG", "GIF", "BMP", "PPM", "WEBP", "TIFF")
 _ENDINGS = (b"\xff\xd9", b"IEND\xaeB`\x82")  # of a whole JPEG and a whole PNG
 _pillow_limit = threading.Lock()
-
-pi_heif.register_heif_opener()
 
 
 class Picture(NamedTuple):
@@ -33,6 +31,10 @@ class Picture(NamedTuple):
 
     pixels: np.ndarray
     scale: float = 1.0
+
+
+class _RefusedError(Exception):
+    """A cause, which lacks only the picture's name."""
 
 
 def name_of(source: object) -> str:
@@ -46,7 +48,10 @@ def read(source: Source, limit: int = MAX_PIXELS) -> Picture:
     with _explained(name_of(source), limit):
         if isinstance(source, Image.Image):
             _require_size(source, limit)
-            return Picture(np.asarray(_rgb(_upright(source))))
+            if isinstance(source, ImageFile.ImageFile) and source.tile and source.fp is None:
+                raise _RefusedError("its file was closed before PIL had loaded it")
+            source.load()
+            return Picture(_upright(_rgb(source).copy()))
         if not isinstance(source, str | os.PathLike | bytes):
             kind = type(source).__name__
             raise ImageError(f"expected a path, an RGB array or a PIL image, not {kind}")
@@ -82,34 +87,52 @@ def keepsake(pixels: np.ndarray) -> bytes:
 def _explained(name: str, limit: int) -> Iterator[None]:
     try:
         yield
-    except UnidentifiedImageError:
-        raise ImageError(f"{name}: not a picture in any known format") from None
+    except _RefusedError as error:
+        raise ImageError(f"{name}: {error}") from None
     except (Image.DecompressionBombError, Image.DecompressionBombWarning):
         raise ImageError(f"{name}: larger than {limit // 10**6} megapixels") from None
+    except MemoryError:
+        raise ImageError(f"{name}: too large for the memory that is free") from None
     except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
-        cause = getattr(error, "strerror", None) or f"cannot be decoded ({str(error).strip()})"
+        detail = " ".join(str(error).split())
+        cause = getattr(error, "strerror", None) or f"damaged, cut off or unsupported ({detail})"
         raise ImageError(f"{name}: {cause}") from error
 
 
 def _open(file: IO[bytes], limit: int) -> ImageFile.ImageFile:
-    if not file.read(1):
-        raise EOFError("the file is empty")
+    if not (head := file.read(8)):
+        raise _RefusedError("the file is empty")
+    boxed = head.endswith(b"ftyp")  # as HEIC, AVIF and MP4 files begin
+    formats = _phone_formats() if boxed else _FORMATS
     # Pillow's limit is global and below a phone's 200 megapixels, so ours stands in for a moment.
     with _pillow_limit:
         own, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, limit
         try:
-            image = Image.open(file, formats=_FORMATS)
+            image = Image.open(file, formats=formats)
             _require_size(image, limit)
             if image.format == "TIFF":
                 image.load_prepare()  # which looks at the limit again
+        except UnidentifiedImageError:
+            if boxed:
+                raise _RefusedError("a picture that is cut off, or a misnamed video") from None
+            raise _RefusedError("not a picture in any known format") from None
         finally:
             Image.MAX_IMAGE_PIXELS = own
     return image
 
 
+@cache
+def _phone_formats() -> tuple[str, str]:
+    """Loaded on first use. AVIF goes first: libheif opens some that it cannot decode."""
+    import pi_heif
+
+    pi_heif.register_heif_opener()
+    return "AVIF", "HEIF"
+
+
 def _require_size(image: Image.Image, limit: int) -> None:
     if not image.width * image.height:
-        raise ValueError("it has no pixels")
+        raise _RefusedError("it has no pixels")
     if image.width * image.height > limit:
         raise Image.DecompressionBombError
 
@@ -119,16 +142,17 @@ def _decode(image: Image.Image) -> Picture:
     image.draft(None, (_DECODED_SIDE, _DECODED_SIDE))
     scale = width / image.width
     image.load()
-    factor = max(min(image.size) // _DECODED_SIDE, 1)
-    return Picture(np.asarray(_upright(_rgb(image).reduce(factor))), scale * factor)
+    image = _rgb(image)
+    if (factor := min(image.size) // _DECODED_SIDE) > 1:
+        image, scale = image.reduce(factor), scale * factor
+    return Picture(_upright(image), scale)
 
 
-def _upright(image: Image.Image) -> Image.Image:
-    image.load()
-    # Viewers show a picture whose EXIF data is damaged, as it is stored.
-    with suppress(SyntaxError, struct.error):
-        return ImageOps.exif_transpose(image)
-    return image
+def _upright(image: Image.Image) -> np.ndarray:
+    """Turns `image` itself: Pillow then fails on a camera's odd EXIF tags only after the turn."""
+    with suppress(SyntaxError, struct.error, TypeError, ValueError, AttributeError):
+        ImageOps.exif_transpose(image, in_place=True)
+    return np.asarray(image)
 
 
 def _rgb(source: Image.Image) -> Image.Image:
@@ -146,7 +170,8 @@ def _rgb(source: Image.Image) -> Image.Image:
 def _eight_bit(image: Image.Image) -> Image.Image:
     """Pillow clips deep grey instead of scaling it. Cameras fill 10 to 16 of the bits."""
     values = np.nan_to_num(np.asarray(image))
-    full = next((top for top in (1, 255, 1023, 4095, 16383) if values.max() <= top), 65535)
+    brightest = values.max()
+    full = next((top for top in (1, 255, 1023, 4095, 16383) if brightest <= top), 65535)
     grey = (values.clip(0, full) * np.float32(255 / full)).round().astype(np.uint8)
     if "transparency" in image.info:
         grey[values == image.info["transparency"]] = 255

@@ -1,0 +1,29 @@
+import unicodedata
+
+import pytest
+
+import fsct
+from fsct import files
+from tests import forms
+
+
+def test_a_folder_gives_its_pictures_and_nothing_else(tmp_path):
+    raw = {"phone.dng": forms.same()["no extension"]}
+    forms.write(tmp_path / "木/a/b", forms.same() | forms.LITTER | raw | {"me.MOV": b""})
+    forms.write(tmp_path / "only litter", forms.LITTER)
+    forms.write(tmp_path / "__MACOSX/木", {"clean.png": b""})
+    (tmp_path / "empty/inner").mkdir(parents=True)
+    (tmp_path / "木/a/loop").symlink_to(tmp_path / "木")
+    found = {name: [path.name for path in own] for name, own in files.classes(tmp_path).items()}
+    assert found == {"木": sorted(forms.same())}
+    assert len(files.walk(tmp_path, files.MEDIA)) == len(forms.same()) + 1
+    with pytest.raises(fsct.FsctError, match="no subfolders with pictures"):
+        files.classes(tmp_path / "empty")
+
+
+@pytest.mark.parametrize("form", ["NFC", "NFD"])
+def test_names_and_their_order_are_the_same_in_either_unicode_form(tmp_path, form):
+    names = ["ez", "zèbre", "été", "나무"]
+    for name in names:
+        forms.write(tmp_path / unicodedata.normalize(form, name), {"a.jpg": b""})
+    assert list(files.classes(tmp_path)) == names
