@@ -1,17 +1,19 @@
 """A recording -> segments, a timeline and, on request, an annotated copy."""
 
-from collections.abc import Callable, Iterator
-from contextlib import nullcontext
+import math
+from collections.abc import Callable, Generator
+from contextlib import closing, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
 import fsct
-from app import following, overlay, timeline
-from app.video import Recorder, Video, recording
+from app import following, overlay, timeline, video
 from app.view import view_of
 from fsct.coaching.coach import STUDY_EVERY
 from fsct.coaching.segments import Segment, Segmenter
 from fsct.recogniser import Recogniser
+
+Times = Generator[float, None, None]
 
 
 @dataclass(frozen=True)
@@ -34,14 +36,17 @@ def analyse(
     annotated: Path | None = None,
 ) -> Analysis:
     segmenter, seconds, damage = Segmenter(library), 0.0, None
-    with Video(path) as video, recording(annotated) if annotated else nullcontext() as recorder:
+    with video.Video(path) as file:
+        length = file.duration or math.inf
+    with video.recording(annotated) if annotated else nullcontext() as recorder:
         if recorder:
-            times = _annotating(library, video, segmenter, recorder)
+            times = _annotating(library, path, segmenter, recorder)
         else:
             times = _watching(library, path, segmenter)
         try:
-            for seconds in times:
-                progress(min(seconds / video.duration, 1) if video.duration else 0)
+            with closing(times):
+                for seconds in times:
+                    progress(min(seconds / length, 1))
         except fsct.ImageError as error:
             if not seconds:
                 raise
@@ -49,18 +54,18 @@ def analyse(
     return Analysis(segmenter.finish(), seconds, segmenter.saw_person, damage)
 
 
-def _watching(library: Recogniser, path: Path, segmenter: Segmenter) -> Iterator[float]:
+def _watching(library: Recogniser, path: Path, segmenter: Segmenter) -> Times:
     for result, seconds in following.follow(library, path):
         segmenter.update(result, seconds)
         yield seconds
 
 
 def _annotating(
-    library: Recogniser, video: Video, segmenter: Segmenter, recorder: Recorder
-) -> Iterator[float]:
-    """Drawing needs each frame in turn; the encoder has work for the other cores."""
+    library: Recogniser, path: Path, segmenter: Segmenter, recorder: video.Recorder
+) -> Times:
+    """Drawing needs each frame in turn; decoding and encoding go to the other cores."""
     tracker = library.tracker(STUDY_EVERY)
-    for frame, seconds in video.frames(following.EVERY):
+    for frame, seconds in video.read(path, following.EVERY):
         feedback = segmenter.update(tracker.update(frame, seconds), seconds)
         recorder.write(overlay.draw(frame, view_of(feedback), mirror=False), seconds)
         yield seconds

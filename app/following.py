@@ -1,22 +1,23 @@
 """Follow a person through a recording, on every core.
 
 Each frame's crop comes from the frame before, so one tracker cannot use two cores. Instead the
-recording is cut at key frames, and each part gets a decoder and a tracker of its own. Parts
-overlap, and where two trackers disagree there, the earlier one does the later part again.
+recording is cut into parts, each with a decoder and a tracker of its own. Parts overlap, and
+where two trackers disagree there, the earlier one does the later part again.
 """
 
 import math
+from bisect import bisect
 from collections.abc import Generator
 from contextlib import closing
 from dataclasses import dataclass
-from functools import partial
 from itertools import pairwise
 from pathlib import Path
+from threading import Event
 
 import numpy as np
 
 import fsct
-from app.video import Video
+from app import video
 from fsct import parallel
 from fsct.coaching.coach import STUDY_EVERY
 from fsct.recogniser import Recogniser
@@ -24,11 +25,12 @@ from fsct.recogniser import Recogniser
 # Seconds.
 EVERY = 1 / 35  # slow motion is thinned out
 _OVERLAP = 0.3  # a tracker's label settles in 0.2
-_SHORTEST, _USUAL, _LONGEST = 2, 8, 60  # of a part; a longer one's results take too much memory
+_SHORTEST, _USUAL, _LONGEST = 2, 16, 64  # of a part; a longer one's results take too much memory
 
 _SAME_PERSON = 0.15  # the most that landmarks differ on average, as a share of the body's size
 
 Timed = tuple[fsct.Result, float]
+Span = tuple[float, float]
 
 
 @dataclass
@@ -40,20 +42,24 @@ class _Part:
 
 def follow(poses: Recogniser, path: Path) -> Generator[Timed, None, None]:
     """Each frame's result and time. A damaged file raises after all that could be read."""
+    tracker = poses.tracker(STUDY_EVERY)
     if len(spans := _spans(path)) < 2:
-        tracker = poses.tracker(STUDY_EVERY)
-        with Video(path) as video:
-            for frame, seconds in video.frames(EVERY):
-                yield tracker.update(frame, seconds), seconds
+        for frame, seconds in video.read(path, EVERY):
+            yield tracker.update(frame, seconds), seconds
         return
+    leaving = Event()
+
+    def fresh(span: Span) -> _Part:
+        return _track(poses.tracker(STUDY_EVERY), path, span, leaving)
+
     last: Timed | None = None
-    tracker, damage = poses.tracker(STUDY_EVERY), None
-    with closing(parallel.ordered(partial(_fresh, poses, path), spans, ahead=2)) as parts:
-        for span, part in zip(spans, parts, strict=True):
+    damage = None
+    with closing(parallel.ordered(fresh, spans, ahead=2, leaving=leaving)) as parts:
+        for (_, end), part in zip(spans, parts, strict=True):
             done = last[1] if last else -math.inf
             shared = [result for result, seconds in part.results if seconds <= done]
             if last and not (shared and _agree(last[0], shared[-1])):
-                part = _track(tracker, path, span, done)
+                part = _track(tracker, path, (done, end), leaving)
             tracker, damage = part.tracker, damage or part.damage
             for last in (timed for timed in part.results if timed[1] > done):
                 yield last
@@ -61,32 +67,29 @@ def follow(poses: Recogniser, path: Path) -> Generator[Timed, None, None]:
         raise damage
 
 
-def _spans(path: Path) -> list[tuple[float, float]]:
-    """Parts of about one length, as many as keep all cores busy to the end."""
+def _spans(path: Path) -> list[Span]:
+    """Parts of one length, as many as keep all cores busy to the end."""
     cores = parallel.cores()
-    with Video(path) as video:
-        if cores < 2 or not (length := video.duration) or not (entries := video.entries()):
+    with video.Video(path) as file:
+        if cores < 2 or not (length := file.duration) or not (keys := file.key_frames()):
             return []
     count = min(cores * math.ceil(length / _USUAL / cores), int(length / _SHORTEST))
-    times = np.array(entries)
-    nearest = {entries[np.abs(times - length * i / count).argmin()] for i in range(1, count)}
-    starts = [0.0, *sorted(start for start in nearest if 0 < start < length - _OVERLAP)]
-    if max(np.diff([*starts, length])) > _LONGEST:
+    # A part is decoded from the key frame before it, which must not be far.
+    cuts = [length * i / count for i in range(1, count)]
+    cuts = [cut for cut in cuts if 0 <= cut - keys[bisect(keys, cut) - 1] <= _USUAL]
+    if max(np.diff([0, *cuts, length])) > _LONGEST:
         return []
-    return [(start, end + _OVERLAP) for start, end in pairwise([*starts, math.inf])]
+    return [(start, end + _OVERLAP) for start, end in pairwise([-math.inf, *cuts, math.inf])]
 
 
-def _fresh(poses: Recogniser, path: Path, span: tuple[float, float]) -> _Part:
-    return _track(poses.tracker(STUDY_EVERY), path, span, -math.inf)
-
-
-def _track(tracker: fsct.Tracker, path: Path, span: tuple[float, float], after: float) -> _Part:
+def _track(tracker: fsct.Tracker, path: Path, span: Span, leaving: Event) -> _Part:
     part = _Part(tracker, [])
     try:
-        with Video(path) as video:
-            for frame, seconds in video.frames(EVERY, *span):
-                if seconds > after:
-                    part.results.append((tracker.update(frame, seconds), seconds))
+        with video.Video(path) as file:
+            for frame, seconds in file.frames(EVERY, *span):
+                if leaving.is_set():
+                    break
+                part.results.append((tracker.update(frame, seconds), seconds))
     except fsct.ImageError as error:
         part.damage = error
     return part

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
+from threading import Event
 
 import fsct
 from app.words import count
@@ -23,7 +24,8 @@ class Lesson:
 
 def lessons(model: fsct.Model, paths: Iterable[Path]) -> Iterator[Lesson]:
     """One for each file, in order, worked out on every core."""
-    return parallel.ordered(partial(_lesson, model), paths)
+    leaving = Event()
+    return parallel.ordered(partial(_lesson, model, leaving), paths, leaving=leaving)
 
 
 def study(
@@ -38,11 +40,11 @@ def study(
     return whole
 
 
-def _lesson(model: fsct.Model, path: Path) -> Lesson:
+def _lesson(model: fsct.Model, leaving: Event, path: Path) -> Lesson:
     lesson, stillest = Lesson(), Stillest()
     try:
         if files.is_video(path):
-            _watch(model, path, stillest)
+            _watch(model, path, stillest, leaving)
         else:
             lesson.shots = usable(model, [path])
     except fsct.FsctError as error:
@@ -79,12 +81,13 @@ def report(library: fsct.Library, pose: str, added: int) -> str:
     return text
 
 
-def _watch(model: fsct.Model, path: Path, stillest: Stillest) -> None:
+def _watch(model: fsct.Model, path: Path, stillest: Stillest, leaving: Event) -> None:
     """A video teaches the pose that is held longest in it."""
     extras.require("app")
-    from app.video import Video
+    from app import video
 
     tracker = fsct.Library(model).tracker()
-    with Video(path) as video:
-        for frame, seconds in video.frames(every=0.09):
-            stillest.update(frame, tracker.update(frame, seconds), seconds)
+    for frame, seconds in video.read(path, every=0.09):
+        if leaving.is_set():
+            break
+        stillest.update(frame, tracker.update(frame, seconds), seconds)

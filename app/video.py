@@ -1,7 +1,7 @@
 """Read and write video files, a frame at a time."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import contextmanager, suppress
 from fractions import Fraction
 from pathlib import Path
@@ -11,13 +11,14 @@ import cv2
 import numpy as np
 from av.video.reformatter import VideoReformatter
 
-from fsct import ImageError, files
+from fsct import ImageError, files, parallel
 
 _LONGEST_SIDE = 1280
 _TICK = Fraction(1, 90000)
 # FFmpeg's names for MP4 and Matroska, with MOV and WebM. They state their length and seek exactly.
 _INDEXED = {"mp4", "matroska"}
 _TURNS = {1: cv2.ROTATE_90_COUNTERCLOCKWISE, 2: cv2.ROTATE_180, 3: cv2.ROTATE_90_CLOCKWISE}
+_COVER = av.stream.Disposition.attached_pic
 _MISSING = 1.0  # seconds of the stated length, beyond which a file is cut off
 
 
@@ -27,12 +28,16 @@ class Video:
     def __init__(self, path: Path) -> None:
         self.path = path
         with self._explained():
-            # A playlist posing as a video must not reach the network.
-            self._file = av.open(str(path.absolute()), options={"protocol_whitelist": "file"})
-        if not self._file.streams.video:
+            self._file = av.open(
+                str(path.absolute()),
+                options={"protocol_whitelist": "file"},  # a playlist must not reach the network
+                metadata_errors="ignore",  # cameras write their tags in any encoding
+            )
+        moving = [s for s in self._file.streams.video if not s.disposition & _COVER]
+        if not moving:
             self._file.close()
             raise ImageError(f"{path}: it has no video in it")
-        self._stream = self._file.streams.video[0]
+        self._stream = moving[0]
         self._indexed = not _INDEXED.isdisjoint(self._file.format.name.split(","))
         self._tick = self._stream.time_base or _TICK
         self._zero = self._stream.start_time or 0
@@ -45,34 +50,31 @@ class Video:
     def __exit__(self, *_: object) -> None:
         self._file.close()
 
-    def entries(self) -> list[float]:
-        """The times that `frames` can start from. Empty where seeking is not sure to work."""
+    def key_frames(self) -> list[float]:
+        """The times that decoding can start from. Empty where seeking is not sure to work."""
         with suppress(ImageError), self._explained():
             packets = self._packets() if self._indexed else ()
             return [self._seconds(p.pts) for p in packets if p.is_keyframe and p.pts is not None]
         return []
 
     def frames(
-        self, every: float = 0, start: float = 0, end: float = math.inf
+        self, every: float = 0, start: float = -math.inf, end: float = math.inf
     ) -> Iterator[tuple[np.ndarray, float]]:
         """Upright RGB frames, `every` seconds or more apart, with their times.
 
-        Of a damaged file it gives all that can be read, and then raises.
+        A `start` needs `key_frames`, and may miss the few frames that lead up to one. A damaged
+        file gives all that can be read, and then raises.
         """
         faults: list[av.FFmpegError] = []
         turn, last = None, -math.inf
         with self._explained():
-            if start:
+            if start > 0:
                 self._file.seek(self._zero + round(start / self._tick), stream=self._stream)
-            for index, frame in enumerate(self._decoded(faults)):
+            for frame, seconds in self._timed(self._decoded(faults)):
                 turn = turn or _orientation(frame)
-                if frame.pts is None:
-                    seconds = index / float(self._stream.guessed_rate or 30)
-                else:
-                    seconds = self._seconds(frame.pts)
                 if seconds > end:
                     break
-                if seconds - last > every:
+                if seconds >= start and seconds - last > every:
                     last = seconds
                     yield self._upright(frame, *turn), seconds
             if faults:
@@ -82,6 +84,20 @@ class Video:
 
     def _seconds(self, stamp: int) -> float:
         return float((stamp - self._zero) * self._tick)
+
+    def _timed(self, frames: Iterator[av.VideoFrame]) -> Iterator[tuple[av.VideoFrame, float]]:
+        """A frame without a stamp follows the last at the usual rate."""
+        step, seconds = 1 / float(self._stream.guessed_rate or 30), None
+        for frame in frames:
+            # AVI stores no times of showing, and FFmpeg's guesses at them come out of order.
+            stamp = frame.dts if self._file.format.name == "avi" else frame.pts
+            if stamp is None:
+                seconds = 0.0 if seconds is None else seconds + step
+            else:
+                if seconds is None and not self._indexed:
+                    self._zero = stamp
+                seconds = self._seconds(stamp)
+            yield frame, seconds
 
     def _packets(self) -> Iterator[av.Packet]:
         end = 0.0
@@ -122,6 +138,12 @@ class Video:
             raise ImageError(
                 f"{self.path}: cannot be read as a video ({error.strerror})"
             ) from error
+
+
+def read(path: Path, every: float = 0) -> Generator[tuple[np.ndarray, float], None, None]:
+    """`Video.frames`, decoded on another core while the caller works."""
+    with Video(path) as video:
+        yield from parallel.prefetched(video.frames(every))
 
 
 def _orientation(frame: av.VideoFrame) -> tuple[int, bool]:

@@ -2,8 +2,11 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
+from itertools import chain, count, islice, takewhile
+from threading import Event
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -20,9 +23,17 @@ def cores() -> int:
 
 
 def ordered(
-    work: Callable[[T], R], items: Iterable[T], workers: int | None = None, ahead: int = _AHEAD
+    work: Callable[[T], R],
+    items: Iterable[T],
+    *,
+    workers: int | None = None,
+    ahead: int = _AHEAD,
+    leaving: Event | None = None,
 ) -> Generator[R, None, None]:
-    """`map` on threads. Memory stays flat: it runs at most `ahead` items a worker in advance."""
+    """`map` on threads. Memory stays flat: it runs at most `ahead` items a worker in advance.
+
+    It ends only with its running work. Long work watches `leaving`, so that Ctrl+C need not wait.
+    """
     workers = workers or cores()
     pool, pending = ThreadPoolExecutor(workers), deque[Future[R]]()
     try:
@@ -33,4 +44,12 @@ def ordered(
         while pending:
             yield pending.popleft().result()
     finally:
+        if leaving:
+            leaving.set()
         pool.shutdown(cancel_futures=True)
+
+
+def prefetched(items: Iterator[T]) -> Generator[T, None, None]:
+    """The same items, the next few made on another thread while this one is used."""
+    with closing(ordered(lambda _: [*islice(items, 1)], count(), workers=1, ahead=4)) as made:
+        yield from chain.from_iterable(takewhile(bool, made))
