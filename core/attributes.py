@@ -1,45 +1,60 @@
-"""A table with a row for each class: its name first, then a number for each attribute."""
+"""A table with a row for each class: its name, and a number for each attribute."""
 
 import math
 import re
 from collections.abc import Collection
-from itertools import takewhile
+from itertools import zip_longest
 from pathlib import Path
 
 from core import tables
+from core.progress import say
 from fsct import FsctError
 
 _NUMERIC = re.compile(r"\W*\d")  # what is meant for a number, such as "(5)" or "$1"
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+_TRUTHS = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
 
 
 def read(path: Path, classes: Collection[str]) -> list[list[float]]:
-    """Each class's numbers. Titles, units, totals and columns of notes are passed over."""
-    wanted, table = set(map(tables.key, classes)), tables.rows(path)
-    margin = min(next(i for i, cell in enumerate(row) if cell) for _, row in table)
-    table = [(line, row[margin:]) for line, row in table]
-    rows = [(line, dict(enumerate(row))) for line, row in table if tables.key(row[0]) in wanted]
-    listed = {tables.key(row[0]) for _, row in rows}
-    if missing := [name for name in classes if tables.key(name) not in listed]:
-        raise FsctError(f"{path} has no row for class {missing[0]!r}; names go in the first column")
-    above = [row for _, row in takewhile(lambda entry: entry[0] < rows[0][0], table)]
-    columns = sorted({i for _, row in rows for i in row if i and _NUMERIC.match(row[i])})
-    if not columns:
+    """Each class's numbers. Titles, units, totals, notes and row numbers are passed over."""
+    lines, rows = zip(*tables.rows(path), strict=True)
+    columns = list(zip_longest(*rows, fillvalue=""))
+    wanted = set(map(tables.key, classes))
+    names = max(columns, key=lambda column: len(wanted.intersection(map(tables.key, column))))
+    keys = list(map(tables.key, names))
+    if missing := [name for name in classes if tables.key(name) not in keys]:
+        raise FsctError(f"{path} has no row for class {missing[0]!r}")
+    places = [place for place, key in enumerate(keys) if key in wanted]
+    used = []
+    for index, column in enumerate(columns):
+        if column is names or not (cells := {i: column[i] for i in places if column[i]}):
+            continue
+        if not _is_attribute(cells):
+            say(f"note: column {index + 1} of {path} is text or counts rows, and is passed over")
+        elif places[0] and index >= max(map(len, rows[: places[0]])):
+            raise FsctError(f"{path} has more cells in a row than titles; quote decimal commas")
+        else:
+            used.append(column)
+    if not used:
         raise FsctError(f"{path} has no column of numbers")
-    if above and columns[-1] >= max(map(len, above)):
-        raise FsctError(f"{path} has more numbers in a row than titles; is a decimal comma bare?")
-    cells = [(line, row.get(i, "")) for line, row in rows for i in columns]
-    _require_plain(path, cells)
+    _require_plain(path, [(lines[i], column[i]) for i in places for column in used])
     vectors: dict[str, list[float]] = {}
-    for line, row in rows:
-        vector = [_number(row[i]) for i in columns]
-        if vectors.setdefault(tables.key(row[0]), vector) != vector:
-            raise FsctError(f"{path}, line {line}: class {row[0]!r} has another row already")
+    for i in places:
+        vector = [_number(column[i]) for column in used]
+        if vectors.setdefault(keys[i], vector) != vector:
+            raise FsctError(f"{path}, line {lines[i]}: class {names[i]!r} has another row already")
     return [vectors[tables.key(name)] for name in classes]
 
 
+def _is_attribute(cells: dict[int, str]) -> bool:
+    """`cells` are a column's filled ones, by their row."""
+    if len(cells) > 3 and len({_number(cell) - place for place, cell in cells.items()}) == 1:
+        return False
+    return any(_NUMERIC.match(cell) or cell.lower() in _TRUTHS for cell in cells.values())
+
+
 def _require_plain(path: Path, cells: list[tuple[int, str]]) -> None:
-    faulty = [(line, cell) for line, cell in cells if not _is_number(cell)]
+    faulty = [(line, cell) for line, cell in cells if not math.isfinite(_number(cell))]
     # A comma is a decimal mark, unless points are too, or every comma could part thousands.
     commas = [(line, cell) for line, cell in cells if "," in cell]
     if any("." in cell for _, cell in cells) or all(_THOUSANDS.fullmatch(c) for _, c in commas):
@@ -50,11 +65,9 @@ def _require_plain(path: Path, cells: list[tuple[int, str]]) -> None:
 
 
 def _number(cell: str) -> float:
-    return float(cell.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
-
-
-def _is_number(cell: str) -> bool:
+    """NaN where it is none."""
+    plain = cell.replace(",", ".").replace("\N{MINUS SIGN}", "-")
     try:
-        return math.isfinite(_number(cell))
+        return float(plain)
     except ValueError:
-        return False
+        return _TRUTHS.get(plain.lower(), math.nan)

@@ -1,7 +1,6 @@
 """Splits that a CSV or JSON file lists, as the few-shot benchmarks ship them."""
 
 import json
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
@@ -11,7 +10,7 @@ from core import tables
 from fsct import FsctError, files
 
 SUFFIXES = (".csv", ".json")
-_COLUMNS = (("filename", "label"), ("image_name", "class_name"))
+_COLUMNS = (("filename", "label"), ("file_name", "label"), ("image_name", "class_name"))
 
 
 class Listings:
@@ -24,7 +23,7 @@ class Listings:
         labels: dict[Path, str] = {}  # a repeated row counts once
         spellings: dict[str, str] = {}
         for name, typed in _json(path) if path.suffix.lower() == ".json" else _csv(path):
-            label = spellings.setdefault(tables.key(typed), unicodedata.normalize("NFC", typed))
+            label = spellings.setdefault(tables.key(typed), tables.tidy(typed))
             if (first := labels.setdefault(self._find(name, label, path), label)) != label:
                 raise FsctError(f"{path} lists {name} as both {first!r} and {label!r}")
         if not labels:
@@ -68,7 +67,7 @@ class Listings:
 def _csv(path: Path) -> Iterator[tuple[str, str]]:
     rows = iter(tables.rows(path))
     for _, row in rows:  # a title may stand above the header
-        header = [cell.lower() for cell in row]
+        header = [tables.key(cell).replace(" ", "_") for cell in row]
         if columns := next((pair for pair in _COLUMNS if set(pair) <= set(header)), None):
             break
     else:
@@ -85,7 +84,7 @@ def _json(path: Path) -> list[tuple[str, str]]:
         fields = {key.lower(): value for key, value in json.loads(tables.text(path)).items()}
         labels = dict(enumerate(fields["label_names"]))
         pairs = zip(fields["image_names"], fields["image_labels"], strict=True)
-        return [(str(name), str(labels[int(label)]).strip()) for name, label in pairs]
+        return [(str(name), str(labels[int(label)])) for name, label in pairs]
     except json.JSONDecodeError as error:
         raise FsctError(f"{path} is not valid JSON: {error}") from error
     except (ValueError, OverflowError, KeyError, TypeError, AttributeError) as error:

@@ -31,10 +31,12 @@ def preset(name: str) -> Settings:
 
 def read(path: Path) -> Settings:
     """A TOML file, laid over the preset that it names."""
+    text = tables.text(path)
     try:
-        found = _lower(tomlkit.loads(tables.text(path)).unwrap())
+        found = _lower(tomlkit.loads(text).unwrap())
     except TOMLKitError as error:
-        raise FsctError(f"{path} is not valid TOML: {error}") from error
+        advice = "; put a path with backslashes in single quotes" if "\\" in text else ""
+        raise FsctError(f"{path} is not valid TOML: {error}{advice}") from error
     base = preset(str(found.pop("preset")).strip().lower()) if "preset" in found else {}
     for key, value in found.items():
         if not isinstance(value, dict):

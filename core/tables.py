@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import unicodedata
 from pathlib import Path
 
@@ -17,17 +18,22 @@ def text(path: Path) -> str:
         raise FsctError(f"{path} is not UTF-8 text; save it as UTF-8") from None
 
 
+def tidy(name: str) -> str:
+    """One spelling for names that look the same, whatever their accents and spaces are made of."""
+    return " ".join(unicodedata.normalize("NFC", name).split())
+
+
 def key(name: str) -> str:
     """What stays of a name when it is typed again, or passes through another file system."""
-    return unicodedata.normalize("NFC", name).casefold()
+    return tidy(name).casefold()
 
 
 def rows(path: Path) -> list[tuple[int, list[str]]]:
     """Each row that holds anything, with its line number. Commas, semicolons or tabs part cells."""
     content = text(path)
-    first = next((line for line in content.splitlines() if set(line) & set(",;\t")), "")
-    # A semicolon or a tab wins over commas, which may then be decimal marks.
-    delimiter = next((mark for mark in "\t;" if mark in first), ",")
+    # The mark that parts the most lines wins. Commas lose a tie, as they may be decimal marks.
+    lines = re.sub(r'"[^"]*"', "", content).splitlines()
+    delimiter = max("\t;,", key=lambda mark: sum(mark in line for line in lines))
     reader = csv.reader(io.StringIO(content), delimiter=delimiter, skipinitialspace=True)
     try:
         found = [(reader.line_num, [cell.strip() for cell in row]) for row in reader]

@@ -74,9 +74,10 @@ class Routine:
 
     @classmethod
     def from_document(cls, document: Any) -> "Routine":
+        document = _fields(document, "fsct_routine")
         if (version := document["fsct_routine"]) != FORMAT:
             raise FsctError(f"it has routine format {version!r}, not {FORMAT}; upgrade fsct")
-        steps = [Step(**step) for step in document["steps"]]
+        steps = [Step(**_fields(step, "pose", "seconds")) for step in document["steps"]]
         return cls(
             document["name"], steps, read_poses(document["poses"]), clean_name(document["id"])
         )
@@ -99,6 +100,17 @@ class Routine:
             raise FsctError(f"{path.name} is not a routine: it has no {error}") from error
         except (FsctError, ValueError, TypeError, AttributeError, RecursionError) as error:
             raise FsctError(f"{path.name} is not a usable routine: {error}") from error
+
+
+def _fields(given: Any, *needed: str) -> dict[str, Any]:
+    """An object of the file, whose keys may have been typed in any letter case."""
+    found = {key.lower(): value for key, value in given.items()} if isinstance(given, dict) else {}
+    if missing := [key for key in needed if key not in found]:
+        raise KeyError(missing[0])
+    for key in found.keys() & {"id", "name", "pose"}:
+        if not isinstance(found[key], str):
+            raise FsctError(f"{key!r} is text in quotes, not {json.dumps(found[key])}")
+    return found
 
 
 def write_poses(poses: Poses) -> dict[str, list[Any]]:

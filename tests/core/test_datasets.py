@@ -6,8 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import fsct
-from core import datasets, vetting
-from core.settings import Sources
+from core import data, datasets, vetting
+from core.checkpoint import build
+from core.settings import Architecture, Sources
+from tests import forms
 from tests.support import THINGS
 
 SPLITS = {"train": THINGS[:4], "val": THINGS[4:6], "test": THINGS[6:]}
@@ -121,3 +123,35 @@ def test_all_unreadable_files_are_named_at_once(things, tmp_path):
     (tmp_path / "novel/rose/page.jpg").write_text("<html>")
     with pytest.raises(fsct.ImageError, match=r"(?s)empty.jpg.*page.jpg"):
         vetting.vet(datasets.for_training(tmp_path, Sources()))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Pictures, first batch\n\nLabel;File name;Size\nCafé au lait;a.png;1,5\nCAFÉ AU LAIT;b;2,5",
+        'sep=,\rfilename,label,note\ra.png,Café au lait,"x; y"\rb.png,Café\xa0au  lait,z; z',
+        "\ufeffimage_name\tclass_name\r\n\t\r\nA.PNG\tCafe\u0301 au lait\r\nb.png\tcafé au lait ",
+    ],
+)
+def test_a_list_is_read_as_spreadsheets_save_it(tmp_path, text):
+    paths = forms.write(tmp_path, {"a.png": b"", "b.png": b""})
+    (tmp_path / "list.csv").write_bytes(text.encode())
+    assert datasets.read(tmp_path / "list.csv") == {datasets.WHOLE: {"Café au lait": paths}}
+
+
+@pytest.mark.parametrize("backbone", ["pose", "conv4"])
+def test_training_takes_every_form_of_a_photo(tmp_path, backbone):
+    forms.write(tmp_path / "tree", forms.same() | forms.LITTER)
+    classes = datasets.read(tmp_path)[datasets.WHOLE]
+    vetting.require_readable(classes)
+    network = build(Architecture(backbone, "nearest")).backbone
+    prepared = data.prepare(network, classes)
+    inputs = dict(
+        zip((path.name for path in prepared.found["tree"]), prepared.inputs[0], strict=True)
+    )
+    assert inputs.keys() == forms.same().keys()
+    # Landmarks in metres, or crops in levels of 255.
+    part, tolerance = (slice(3, 6), 0.05) if backbone == "pose" else (slice(None), 4)
+    for name in ("phone.jpg", "IMG_0001.HEIC", "cmyk.jpg", "web.avif", "large.jpg"):
+        gap = inputs[name].float() - inputs["clean.png"].float()
+        assert gap[..., part].abs().mean() < tolerance, name

@@ -25,7 +25,7 @@ def test_the_papers_preset_is_its_recipe():
 
 
 def test_flags_win_over_a_file_and_that_over_its_preset(tmp_path):
-    text = 'Preset = "bt-conv4"\r\n[Training]\r\nEpochs = 3\r\nqueries = 4\r\n'
+    text = 'Preset = "bt-conv4"\r\n[Training]\r\nEpochs = 3\r\nqueries = 4\r\noptimiser = "SGD"'
     (tmp_path / "mine.toml").write_bytes(text.encode("utf-8-sig"))
     changes = ["training.queries=7", "training.shots=1,3", "training.seed=4"]
     made = plan(plans.read(tmp_path / "mine.toml"), *map(plans.assignment, changes))
@@ -44,6 +44,7 @@ def test_flags_win_over_a_file_and_that_over_its_preset(tmp_path):
         ("epochs = 3", "belongs under a table"),
         ("preset = 'best'", "choose from bt-conv4"),
         ("[training", "not valid TOML"),
+        ('[data]\nweights = "C:\\models\\a"', "in single quotes"),
     ],
 )
 def test_a_wrong_setting_is_named(tmp_path, text, message):
