@@ -7,9 +7,10 @@ from contextlib import suppress
 
 class Voice:
     def __init__(self) -> None:
-        # -P keeps a user's own app.py from being imported in place of this package.
-        command = [sys.executable, "-P", "-m", __name__]
-        self._speaker = subprocess.Popen(command, stdin=subprocess.PIPE, bufsize=0)
+        # By its path: -m would take a user's own app.py for this package.
+        self._speaker = subprocess.Popen(
+            [sys.executable, __file__], stdin=subprocess.PIPE, bufsize=0
+        )
 
     def say(self, text: str) -> None:
         assert self._speaker.stdin is not None
