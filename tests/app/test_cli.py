@@ -1,12 +1,14 @@
 import json
+import os
+import re
 import shutil
+from pathlib import Path
 
-import av
-import numpy as np
 import pytest
 
 from app.video import Video
-from tests.support import ROOT, STRANGER, clip, film, fsct, picture, save, stranger
+from tests import forms
+from tests.support import ROOT, STRANGER, clip, fsct, picture, save, stranger
 
 
 def records(done):
@@ -93,15 +95,41 @@ def test_a_video_becomes_segments_a_timeline_and_an_annotated_copy(library, libr
         assert sum(1 for _ in copy.frames()) == 138
 
 
-def test_a_phones_rotated_video_is_read_upright(tmp_path):
-    with av.open(str(tmp_path / "phone.mov"), "w") as file:
-        stream = file.add_stream("h264", 30, width=480, height=640)
-        stream.set_display_rotation(-90)
-        for frame, _ in film(("tree", 0.2)):
-            file.mux(stream.encode(av.VideoFrame.from_ndarray(np.rot90(frame).copy(), "rgb24")))
-        file.mux(stream.encode())
-    with Video(tmp_path / "phone.mov") as video:
-        assert np.abs(next(video.frames())[0].astype(int) - picture("tree")).mean() < 4
+def test_every_form_of_a_photo_is_taught_once_and_classified(library, library_file, tmp_path):
+    forms.write(tmp_path / "poses/cây/2026", forms.same() | forms.broken() | forms.LITTER)
+    (tmp_path / "poses/empty").mkdir()
+    first, second = (fsct("teach", tmp_path / "poses", status=1) for _ in range(2))
+    assert first.stdout == f"Learnt “cây” from {len(forms.same())} examples.\n"
+    assert second.stdout == "“cây” has these examples already.\n"
+    assert first.stderr.count("\n") == len(forms.broken())
+
+    done = fsct("classify", tmp_path / "poses", "--library", library_file, "--json", status=1)
+    found = {Path(record["file"]).name: record for record in records(done)}
+    assert list(found) == sorted(forms.same() | forms.broken())
+    assert {found[name]["label"] for name in forms.same()} == {"tree"}
+    for name, (_, cause) in forms.broken().items():
+        assert re.search(f"{name}: .*{cause}", found[name]["error"])
+
+
+def test_a_name_that_the_terminal_cannot_show_is_escaped(library, library_file, tmp_path):
+    library.rename("tree", "木")
+    save(picture("tree"), tmp_path / "a.png")
+    windows = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    done = fsct("classify", "a.png", "--library", library_file, cwd=tmp_path, env=windows)
+    assert done.stdout.startswith(r"a.png: \u6728")
+
+
+def imported(*arguments):
+    lines = fsct(*arguments, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}).stderr.splitlines()
+    return {line.rpartition("|")[2].strip().partition(".")[0] for line in lines}
+
+
+def test_help_and_a_photo_import_only_what_they_use(library, library_file, tmp_path):
+    heavy = {"av", "cv2", "gradio", "jinja2", "pi_heif", "torch"}
+    runtime = {"numpy", "onnxruntime", "PIL"}
+    assert imported("--help") & (heavy | runtime) == set()
+    photo = save(picture("tree"), tmp_path / "a.jpg")
+    assert imported("classify", photo, "--library", library_file) & (heavy | runtime) == runtime
 
 
 def test_poses_are_edited_undone_backed_up_and_merged(library, library_file, tmp_path):

@@ -6,6 +6,7 @@ import pytest
 from fsct.coaching import history
 from fsct.coaching.routine import Step
 from fsct.coaching.shelf import Shelf
+from tests.app.web.harness import hosting
 from tests.support import FSCT, STRANGER, clip, fsct, program
 
 
@@ -50,3 +51,13 @@ def test_a_missing_camera_or_display_is_one_line():
     assert "cannot open camera 97" in fsct("live", "97", "--no-voice", status=1).stderr
     bare = {name: value for name, value in os.environ.items() if "DISPLAY" not in name}
     assert "no display" in fsct("live", "--no-voice", status=1, env=bare).stderr
+
+
+@pytest.mark.usefixtures("screen")
+def test_a_stream_that_ends_is_one_line(tmp_path):
+    (tmp_path / "site").mkdir()
+    whole = clip(tmp_path / "whole.mkv", ("tree", 0.5)).read_bytes()
+    (tmp_path / "site/me.mkv").write_bytes(whole[:-300])
+    with hosting(tmp_path / "site") as server:
+        done = fsct("live", f"{server.url}me.mkv", "--no-voice", status=1)
+    assert done.stderr == "fsct: the stream stopped giving frames\n"

@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 import fsct
 from fsct.mannequin import STANCES
+from tests import forms
 from tests.app.web.harness import NASTY, capture, download, label, press, serving, tab, upload
 from tests.support import STRANGER, clip, picture, save, stranger
 
@@ -124,13 +125,27 @@ def test_the_gallery_teaches_edits_undoes_and_backs_up(
     assert not list(scratch.glob("fsct-*"))
 
 
+def test_a_folder_of_every_form_is_uploaded(visit, library, library_file, tmp_path):
+    forms.write(tmp_path / "oak", forms.same() | forms.broken() | forms.LITTER)
+    with serving(library_file) as server:
+        page = visit(server)
+        tab(page, "Poses")
+        page.get_by_label("Name of the pose").fill("oak")
+        upload(page, "Teach from this pose's folder", tmp_path / "oak")
+        expect(page.get_by_text(f"Learnt “oak” from {len(forms.same())} examples")).to_be_visible()
+        skipped = page.get_by_text("Skipped: ").inner_text().removeprefix("Skipped: ").split("; ")
+    assert {problem.partition(":")[0] for problem in skipped} == set(forms.broken())
+    library.remove("tree")
+    assert library.classify(stranger("tree")).label == "oak"
+
+
 def test_a_recording_becomes_segments(visit, library, library_file, tmp_path):
     (tmp_path / "notes.mp4").write_text("not a video")
     with serving(library_file) as server:
         page = visit(server)
         tab(page, "Video")
         upload(page, "Analyse a recording", tmp_path / "notes.mp4")
-        expect(page.get_by_text("notes.mp4: cannot be read as a video")).to_be_visible()
+        expect(page.get_by_text("notes.mp4: it is damaged, cut off or not a video")).to_be_visible()
         page.get_by_label("Make an annotated video").check()
         upload(
             page,

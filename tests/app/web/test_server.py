@@ -2,11 +2,14 @@ import base64
 import json
 import ssl
 import struct
+from concurrent.futures import ThreadPoolExecutor
 from http.client import HTTPConnection, HTTPSConnection
+from socket import SHUT_RDWR
+from threading import Barrier
 from urllib.parse import urlsplit
 
 import pytest
-from websockets.exceptions import InvalidStatus
+from websockets.exceptions import ConnectionClosedError, InvalidStatus
 from websockets.sync.client import connect
 
 from app.web.listening import Place
@@ -39,6 +42,10 @@ def socket(server, **options):
     return connect(server.url.replace("http", "ws") + "fsct/stream", proxy=None, **options)
 
 
+def frame(pose, seconds):
+    return struct.pack("<d", seconds) + jpeg(picture(pose))
+
+
 @pytest.mark.parametrize("path", ["/", "/config", "/fsct/choices", "/fsct/starters/Tree"])
 def test_other_pages_are_refused(server, path):
     assert get(server, path).status == 200
@@ -64,13 +71,16 @@ def test_the_socket_survives_nonsense(server):
             b"",
             b"12345678 no picture",
             struct.pack("<d", float("nan")),
-            "[",
+            struct.pack("<d", 1e300) + jpeg(picture("tree")),
+            frame("tree", 1)[:2000],
+            struct.pack("<d", 1) + b"P5 4000 4000 255 " + bytes(16),
+            "[" * 100_000,
             '{"capture": ""}',
             '{"routine": "x"}',
         ):
             stream.send(message)
             assert "error" in json.loads(stream.recv())
-        stream.send(struct.pack("<d", 1.5) + jpeg(picture("tree")))
+        stream.send(frame("tree", 1.5))
         view = json.loads(stream.recv())
     assert (view["time"], view["label"], len(view["scores"]), len(view["ghost"])) == (
         1.5,
@@ -78,6 +88,48 @@ def test_the_socket_survives_nonsense(server):
         3,
         33,
     )
+
+
+def test_eight_tabs_see_their_own_frames_while_others_drop(server):
+    together = Barrier(9, timeout=60)
+
+    def stream(number):
+        """Each tab's frames have a width of their own, and its times a range of their own."""
+        pose = ("tree", "triangle")[number % 2]
+        data, times = jpeg(picture(pose)[:, : 640 - number]), [number + i / 30 for i in range(6)]
+        with socket(server) as tab:
+            tab.recv()
+            together.wait()
+            for seconds in times:
+                tab.send(struct.pack("<d", seconds) + data)
+            views = [json.loads(tab.recv()) for _ in times]
+        assert [(view["time"], view["size"][0], view["label"]) for view in views] == [
+            (seconds, 640 - number, pose.title()) for seconds in times
+        ]
+
+    with ThreadPoolExecutor(8) as pool:
+        tabs = pool.map(stream, range(8))
+        together.wait()
+        for unanswered in range(3):
+            with socket(server) as dropped:
+                for i in range(unanswered):
+                    dropped.send(frame("warrior", i))
+                dropped.socket.shutdown(SHUT_RDWR)
+        list(tabs)
+    assert get(server, "/fsct/choices").status == 200
+
+
+def test_too_large_an_upload_or_frame_is_refused_unread(server):
+    connection = HTTPConnection(urlsplit(server.url).netloc, timeout=30)
+    connection.request("POST", "/gradio_api/upload", headers={"Content-Length": 4 * 2**30 + 1})
+    refusal = connection.getresponse()
+    assert (refusal.status, refusal.read()) == (413, b"An upload may be up to 4 GB.")
+    with socket(server) as tab:
+        tab.recv()
+        # Only the head of a masked binary message, which announces a gigabyte.
+        tab.socket.sendall(b"\x82\xff" + struct.pack(">Q", 2**30) + bytes(4))
+        with pytest.raises(ConnectionClosedError, match="too big"):
+            tab.recv(30)
 
 
 def test_a_password_guards_pages_and_sockets_over_https(library_file):
