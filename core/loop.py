@@ -1,5 +1,6 @@
 """The training loop, on one process or several. A killed run goes on from its last epoch."""
 
+import io
 import math
 import time
 import warnings
@@ -28,6 +29,7 @@ from fsct import FsctError
 from fsct.files import replacing
 
 STATE, LOGS = "resume.pt", "tensorboard"
+_FORMAT = 1  # of STATE
 History = list[dict[str, float]]  # each epoch's figures
 
 
@@ -138,21 +140,29 @@ class Loop:
         fixed = {k for k, weight in self._objective.named_parameters() if not weight.requires_grad}
         scaler = self._accelerator.scaler
         state = {
+            "format": _FORMAT,
             "identity": self._identity,
             "history": self.history,
             "weights": {k: v for k, v in self._objective.state_dict().items() if k not in fixed},
             "optimiser": self._optimiser.state_dict(),
             "scaler": scaler and scaler.state_dict(),
         }
-        with replacing(self._folder / STATE) as draft, draft.open("wb") as file:
-            torch.save(state, file)
+        torch.save(state, content := io.BytesIO())  # on a file, torch hides that the disk is full
+        with replacing(self._folder / STATE) as draft:
+            draft.write_bytes(content.getbuffer())
 
     def _resume(self) -> bool:
         path = self._folder / STATE
         if not path.exists():
             return False
-        state = torch.load(path, "cpu", weights_only=True)
-        if state["identity"] != self._identity:
+        try:
+            state = torch.load(path, "cpu", weights_only=True)
+            version, identity = state.get("format", 1), state["identity"]
+        except Exception:  # unpickling a stray file can raise anything
+            raise FsctError(f"{path} is damaged; choose another --out") from None
+        if version != _FORMAT:
+            raise FsctError(f"{path} has format {version}; upgrade fsct to resume")
+        if identity != self._identity:
             raise FsctError(
                 f"the run in {self._folder} began on other pictures, or with another number of "
                 "processes; choose another --out, or delete it first"

@@ -10,6 +10,7 @@ import fsct
 from export import agreement, folders
 from export.targets import web
 from fsct import FsctError, checks, exported, extras
+from fsct.bundle import read_manifest
 from fsct.coaching.routine import Routine
 from fsct.coaching.shelf import Shelf
 from fsct.manifest import Manifest, Precision
@@ -67,7 +68,7 @@ def export(source: "Checkpoint | Path", out: Path, options: Options | None = Non
 
 
 def _require_fit(source: Path, out: Path, options: Options) -> None:
-    manifest = Manifest.read(source)
+    manifest = read_manifest(source)
     converts = options.precision not in (None, manifest.precision)
     if not all(file.endswith(".onnx") for file in manifest.graphs.values()):
         raise FsctError(f"{source} is a mobile export; start from its checkpoint or its bundle")

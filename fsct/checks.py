@@ -15,6 +15,7 @@ from fsct.errors import BundleError, FsctError
 from fsct.manifest import Precision
 from fsct.skeleton import COLUMNS
 
+FORMAT = 1
 CHECKS = "checks.bin"
 # The largest `difference`. Measured for the default model: 0.001 or less, but 0.09 in int8.
 TOLERANCE: dict[Precision, float] = {"fp32": 0.005, "fp16": 0.03, "int8": 0.15}
@@ -48,7 +49,7 @@ def write(cases: list[Case], folder: Path) -> None:
         data = base64.b64encode(array.tobytes()).decode()
         return {"type": array.dtype.name, "dims": array.shape, "data": data}
 
-    document = {"tolerance": TOLERANCE, "cases": [vars(case) for case in cases]}
+    document = {"format": FORMAT, "tolerance": TOLERANCE, "cases": [vars(case) for case in cases]}
     text = json.dumps(document, default=encoded)
     (folder / CHECKS).write_bytes(gzip.compress(text.encode(), mtime=0))
 
@@ -65,8 +66,18 @@ def read(folder: Path) -> list[Case]:
         raise BundleError(f"{folder} has no {CHECKS} to check answers by; export it again")
     try:
         document = json.loads(gzip.decompress(path.read_bytes()), object_hook=decoded)
+        if (version := document.get("format", 1)) != FORMAT:
+            raise BundleError(f"{path} has checks format {version}; upgrade fsct")
         return [Case(**fields) for fields in document["cases"]]
-    except (OSError, EOFError, zlib.error, ValueError, KeyError, TypeError) as error:
+    except (
+        OSError,
+        EOFError,
+        zlib.error,
+        ValueError,
+        KeyError,
+        TypeError,
+        AttributeError,
+    ) as error:
         raise BundleError(f"{path} is damaged ({error!r})") from error
 
 

@@ -9,7 +9,7 @@ import typer
 
 import fsct
 from app import teaching
-from app.cli.options import BundleFolder, Device, LibraryFile, open_library
+from app.cli.options import BundleFolder, Device, LibraryFile, library_path, open_library
 from app.words import count
 from core.progress import progress
 from fsct import files
@@ -34,6 +34,8 @@ def teach(
     if loose := [e for e in files.entries(folder) if e.is_file() and files.is_media(e)]:
         complain(f"skipped: {count(len(loose), 'file')} outside the subfolders, such as {loose[0]}")
     poses = cache(lambda: open_library(library, model, create=True))  # made once it has a use
+    known = poses() if library_path(library).exists() else fsct.Library(model)
+    known.require_room(name for name, _ in folders)
     lessons = teaching.lessons(model, chain.from_iterable(paths for _, paths in folders))
     for name, paths in folders:
         own, added = progress(islice(lessons, len(paths)), "Teaching", len(paths)), []
