@@ -122,7 +122,9 @@ class Video:
         shown = frame.width * float(self._stream.sample_aspect_ratio or 1), frame.height
         scale = min(1, _LONGEST_SIDE / max(shown))
         width, height = (max(round(side * scale), 1) for side in shown)
-        rgb = self._reformatter.reformat(frame, width, height, "rgb24", interpolation="AREA")
+        rgb = self._reformatter.reformat(
+            frame, width, height, "rgb24", interpolation="AREA", threads=1
+        )
         pixels: np.ndarray = rgb.to_ndarray()
         if turns:  # numpy takes several times as long
             pixels = cv2.rotate(pixels, _TURNS[turns])

@@ -24,7 +24,10 @@ _HIDDEN = (".", "__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Information
 
 
 def is_video(path: str | Path) -> bool:
-    return Path(path).suffix.lower() in VIDEOS
+    """By its suffix, unless it is a misnamed picture. Motion JPEG only begins like one."""
+    if (suffix := Path(path).suffix.lower()) not in VIDEOS:
+        return False
+    return suffix == ".mjpeg" or not images.format_of(Path(path))
 
 
 def is_media(path: Path, suffixes: Collection[str] = MEDIA) -> bool:
@@ -33,7 +36,7 @@ def is_media(path: Path, suffixes: Collection[str] = MEDIA) -> bool:
         return False
     if path.suffix.lower() in MEDIA:
         return path.suffix.lower() in suffixes
-    kind = path.is_file() and images.format_of(path)
+    kind = images.format_of(path)
     # A camera's raw file looks like a TIFF, and lies beside its JPEG.
     return bool(kind) and not (kind == "TIFF" and path.suffix)
 

@@ -70,8 +70,9 @@ def check(path: os.PathLike[str]) -> None:
 
 def format_of(path: os.PathLike[str]) -> str | None:
     """Pillow's name for a file's format, by its content; None if it is no picture."""
-    with suppress(ImageError), _explained("", MAX_PIXELS), open(path, "rb") as file:
-        return _open(file, MAX_PIXELS).format
+    if os.path.isfile(path):  # a pipe would lose what is read
+        with suppress(ImageError), _explained("", MAX_PIXELS), open(path, "rb") as file:
+            return _open(file, MAX_PIXELS).format
     return None
 
 

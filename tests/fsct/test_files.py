@@ -27,3 +27,9 @@ def test_names_and_their_order_are_the_same_in_either_unicode_form(tmp_path, for
     for name in names:
         forms.write(tmp_path / unicodedata.normalize(form, name), {"a.jpg": b""})
     assert list(files.classes(tmp_path)) == names
+
+
+def test_a_picture_with_a_videos_suffix_is_no_video(tmp_path):
+    photo = forms.same()["phone.jpg"]
+    paths = forms.write(tmp_path, {"a.mp4": photo, "b.mjpeg": photo * 2, "c.MOV": b""})
+    assert list(map(files.is_video, paths)) == [False, True, True]
