@@ -9,8 +9,8 @@ import fsct
 from app import teaching
 from app.words import count
 from fsct import files
-from fsct.library import clean_name, open_existing
-from fsct.store import Store
+from fsct.names import clean_name
+from fsct.store import Store, open_existing
 
 
 @dataclass(frozen=True)
@@ -29,9 +29,7 @@ class Change:
             library.restore(self.removed)
             for example in self.taught:
                 # By digest, since an example that was deleted and restored has a new id.
-                for found in library.store.examples(
-                    "pose = ? AND digest = ?", example.pose, example.digest
-                ):
+                for found in library.store.examples(pose=example.pose, digest=example.digest):
                     library.remove(found.pose, found.id)
         return f"Undone: {self.text}"
 
@@ -55,9 +53,11 @@ class Change:
 
 
 def teach(library: fsct.Library, pose: str, shots: Sequence[fsct.Embedding]) -> Change:
-    last = max(library.store.newest(pose, 1), default=0)
+    pose, store = clean_name(pose), library.store
+    last = max(store.newest(pose, 1), default=0)
     text = teaching.teach(library, pose, shots)
-    return Change(text, taught=library.store.examples("pose = ? AND id > ?", pose, last))
+    new = [key for key in store.newest(pose, len(shots)) if key > last]
+    return Change(text, taught=[example for key in new for example in store.examples(id=key)])
 
 
 def rename(library: fsct.Library, pose: str, name: str) -> Change:

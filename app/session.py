@@ -17,7 +17,7 @@ from fsct.coaching.holds import HOLD, Hold
 from fsct.coaching.routine import library_of
 from fsct.coaching.run import Run
 from fsct.coaching.shelf import Shelf
-from fsct.library import clean_name
+from fsct.names import clean_name
 
 _BREAK = 1800  # seconds without a hold, after which free practice counts as a new one
 

@@ -29,9 +29,9 @@ def lessons(model: fsct.Model, paths: Iterable[Path]) -> Iterator[Lesson]:
 
 
 def study(
-    model: fsct.Model, paths: Iterable[Path], progress: Callable[[float], object] = lambda _: None
+    model: fsct.Model, paths: Sequence[Path], progress: Callable[[float], object] = lambda _: None
 ) -> Lesson:
-    whole, paths = Lesson(), list(paths)
+    whole = Lesson()
     for done, lesson in enumerate(lessons(model, paths), 1):
         progress(done / len(paths))
         whole.shots += lesson.shots

@@ -8,6 +8,7 @@ from pathlib import Path, PurePosixPath
 
 from core import tables
 from fsct import FsctError, files
+from fsct.names import tidy
 
 SUFFIXES = (".csv", ".json")
 _COLUMNS = (("filename", "label"), ("file_name", "label"), ("image_name", "class_name"))
@@ -23,7 +24,7 @@ class Listings:
         labels: dict[Path, str] = {}  # a repeated row counts once
         spellings: dict[str, str] = {}
         for name, typed in _json(path) if path.suffix.lower() == ".json" else _csv(path):
-            label = spellings.setdefault(tables.key(typed), tables.tidy(typed))
+            label = spellings.setdefault(tables.key(typed), tidy(typed))
             if (first := labels.setdefault(self._find(name, label, path), label)) != label:
                 raise FsctError(f"{path} lists {name} as both {first!r} and {label!r}")
         if not labels:

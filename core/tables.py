@@ -3,10 +3,10 @@
 import csv
 import io
 import re
-import unicodedata
 from pathlib import Path
 
 from fsct import FsctError
+from fsct.names import tidy
 
 
 def text(path: Path) -> str:
@@ -16,11 +16,6 @@ def text(path: Path) -> str:
         raise FsctError(f"{path}: {error.strerror}") from error
     except UnicodeDecodeError:
         raise FsctError(f"{path} is not UTF-8 text; save it as UTF-8") from None
-
-
-def tidy(name: str) -> str:
-    """One spelling for names that look the same, whatever their accents and spaces are made of."""
-    return " ".join(unicodedata.normalize("NFC", name).split())
 
 
 def key(name: str) -> str:

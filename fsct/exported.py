@@ -9,8 +9,9 @@ import numpy as np
 from fsct.bundle import POSES
 from fsct.errors import LibraryError
 from fsct.files import replacing
-from fsct.library import MAX_POSES, clean_name
+from fsct.library import MAX_POSES
 from fsct.model import Model
+from fsct.names import clean_name
 from fsct.prototypes import Prototypes
 from fsct.recogniser import Recogniser
 

@@ -1,9 +1,8 @@
 """The poses that a user has taught."""
 
 import os
-import unicodedata
 from collections.abc import Iterable
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,35 +10,19 @@ import numpy as np
 from PIL import Image
 
 from fsct import images, likeness
-from fsct.errors import ImageError, LibraryError, NoPersonError
+from fsct.errors import LibraryError, NoPersonError
 from fsct.files import replacing
+from fsct.index import Index
 from fsct.model import Embedding, Model
+from fsct.names import clean_name
 from fsct.prototypes import Prototypes
 from fsct.recogniser import Recogniser, Shot
-from fsct.store import Example, Store, digest_of
+from fsct.store import Example, Store, digest_of, open_existing
 
-MAX_NAME, MAX_POSES = 100, 10_000
+MAX_POSES = 10_000
 _COMPARED = 60  # at worst, `strays` compares every two
 
 _ONE_SHOT = (str, os.PathLike, bytes, np.ndarray, Image.Image, Embedding)
-
-
-def clean_name(name: str) -> str:
-    """One spelling for names that look the same: macOS and Windows compose accents differently."""
-    if len(name) <= 10 * MAX_NAME:  # normalising a long run of accents takes quadratic time
-        name = " ".join(unicodedata.normalize("NFC", name).split())
-    if not 0 < len(name) <= MAX_NAME:
-        raise LibraryError(f"a name needs 1 to {MAX_NAME} characters, not {len(name)}")
-    if any(unicodedata.category(letter) in ("Cc", "Cs") for letter in name):
-        raise LibraryError(f"the name {name!a} has characters that cannot be shown")
-    return name
-
-
-def open_existing(path: str | os.PathLike[str]) -> Store:
-    """A library file to take from, which is neither created nor changed."""
-    if not Path(path).is_file() or not Path(path).stat().st_size:
-        raise LibraryError(f"{path} is not a library: the file is missing or empty")
-    return Store(Path(path))
 
 
 class Library(Recogniser):
@@ -51,11 +34,7 @@ class Library(Recogniser):
     def __init__(self, model: Model, path: str | os.PathLike[str] | None = None) -> None:
         self.model = model
         self.store = Store(None if path is None else Path(path))
-        self._rows: dict[str, np.ndarray] = {}
-        self._unusable: dict[str, list[int]] = {}
-        self._stale: set[str] = set()
-        self._version: int | None = None
-        self._table = Prototypes({}, model.manifest.width)
+        self._index = Index(model, self.store)
 
     def __enter__(self) -> "Library":
         return self
@@ -72,7 +51,7 @@ class Library(Recogniser):
         return self.store.poses()
 
     def examples(self, pose: str) -> list[Example]:
-        return self.store.examples("pose = ?", clean_name(pose))
+        return self.store.examples(pose=clean_name(pose))
 
     def bodies(self, pose: str) -> list[np.ndarray]:
         """The landmarks of the examples that have any."""
@@ -80,8 +59,7 @@ class Library(Recogniser):
 
     def unusable(self) -> dict[str, list[int]]:
         """Pose -> ids of the examples that this model cannot embed. They stay in the library."""
-        self.prototypes()
-        return {pose: ids for pose, ids in self._unusable.items() if ids}
+        return self._index.unusable()
 
     def add(self, pose: str, shots: Shot | Iterable[Shot]) -> int:
         """Teach `pose` from pictures, all or none. Returns how many of them were new."""
@@ -100,24 +78,23 @@ class Library(Recogniser):
     def restore(self, examples: Iterable[Example]) -> int:
         """Put back removed examples, or take another library's. Returns how many were new."""
         examples = [replace(example, pose=clean_name(example.pose)) for example in examples]
-        added = 0
+        poses = {example.pose for example in examples}
         with self.store.transaction():
-            self.require_room(example.pose for example in examples)
-            for example in examples:
-                added += self.store.insert(example)
-                self._stale.add(example.pose)
-        return added
+            self.require_room(poses)
+            self._index.invalidate(poses)
+            return sum(map(self.store.insert, examples))
 
     def remove(self, pose: str, example: int | None = None) -> list[Example]:
         """Delete a pose, or one example of it. Returns what `restore` needs to undo that."""
         pose = clean_name(pose)
-        where = "pose = ? AND id = coalesce(?, id)"
+        only = {} if example is None else {"id": example}
         with self.store.transaction():
-            if not (removed := self.store.examples(where, pose, example)):
+            if not (removed := self.store.examples(pose=pose, **only)):
                 what = "no pose" if example is None else f"no example {example} of"
                 raise LibraryError(f"there is {what} {pose!r}")
-            self.store.run(f"DELETE FROM examples WHERE {where}", pose, example)
-            self._stale.add(pose)
+            for gone in removed:
+                self.store.delete(gone.id)
+            self._index.invalidate([pose])
         return removed
 
     def rename(self, pose: str, name: str) -> None:
@@ -127,8 +104,8 @@ class Library(Recogniser):
                 raise LibraryError(f"there is no pose {pose!r}")
             if name != pose and self.store.has(name):
                 raise LibraryError(f"there is already a pose {name!r}")
-            self.store.run("UPDATE examples SET pose = ? WHERE pose = ?", name, pose)
-            self._stale |= {pose, name}
+            self.store.rename(pose, name)
+            self._index.invalidate([pose, name])
 
     def backup(self, path: str | os.PathLike[str], *, pictures: bool = False) -> None:
         """Copy the library to a new file, with its pictures only on request."""
@@ -146,7 +123,7 @@ class Library(Recogniser):
                 self.require_room(other.poses())
             except LibraryError as error:
                 raise LibraryError(f"{path} cannot be merged: {error}") from error
-            self._version = None
+            self._index.invalidate(other.poses())
             return self.store.take(other)
 
     def require_room(self, poses: Iterable[str]) -> None:
@@ -159,8 +136,8 @@ class Library(Recogniser):
         """Another pose that this one's own examples could be taken for."""
         pose = clean_name(pose)
         with self.store.lock:
-            table, vectors = self.prototypes(), self._vectors(pose)
-        return likeness.rival(self.model, table, pose, [*_usable(vectors).values()])
+            table, vectors = self.prototypes(), self._index.vectors(pose)
+        return likeness.rival(self.model, table, pose, [*vectors.values()])
 
     def strays(self, pose: str) -> list[int]:
         """Ids of the examples that match no other of their pose, among its newest 60.
@@ -168,49 +145,8 @@ class Library(Recogniser):
         It takes three examples to tell which is the odd one.
         """
         pose = clean_name(pose)
-        with self.store.lock:
-            vectors = self._vectors(pose, min(self.store.newest(pose, _COMPARED), default=0))
-        return likeness.strays(self.model, _usable(vectors))
+        first = min(self.store.newest(pose, _COMPARED), default=0)
+        return likeness.strays(self.model, self._index.vectors(pose, first))
 
     def prototypes(self) -> Prototypes:
-        """The current table. Only the poses that changed are worked out again."""
-        with self.store.lock:
-            if (version := self.store.version()) != self._version:
-                self._stale |= {*self._rows, *self._unusable, *self.poses}
-                self._version = version
-            if self._stale:
-                for pose in self._stale:
-                    self._rows.pop(pose, None)
-                    vectors = self._vectors(pose)
-                    self._unusable[pose] = [key for key in vectors if vectors[key] is None]
-                    if usable := _usable(vectors):
-                        self._rows[pose] = self.model.prototype(np.stack([*usable.values()]))
-                self._stale.clear()
-                self._table = Prototypes(
-                    dict(sorted(self._rows.items())), self.model.manifest.width
-                )
-            return self._table
-
-    def _recall(self, example: Example) -> np.ndarray | None:
-        try:
-            return self.model.recall(example.body, example.picture).vector
-        except ImageError:  # one damaged picture must not cost the whole library
-            return self.model.recall(example.body).vector
-
-    def _vectors(self, pose: str, first: int = 0) -> dict[int, np.ndarray | None]:
-        """The embeddings by id, from `first` on. Those that this model lacks are made now."""
-        fingerprint = self.model.manifest.fingerprint
-        vectors, missing = self.store.cached(pose, fingerprint, self.model.manifest.width, first)
-        for key in missing:
-            for example in self.store.examples("id = ?", key):
-                vectors[key] = self._recall(example)
-        if missing:
-            # It is only a cache, so a read-only library still works.
-            with suppress(LibraryError), self.store.transaction():
-                for key in vectors.keys() & missing:
-                    self.store.cache(key, fingerprint, vectors[key])
-        return dict(sorted(vectors.items()))
-
-
-def _usable(vectors: dict[int, np.ndarray | None]) -> dict[int, np.ndarray]:
-    return {key: vector for key, vector in vectors.items() if vector is not None}
+        return self._index.prototypes()

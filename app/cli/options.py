@@ -1,5 +1,7 @@
 """Options that several commands share."""
 
+from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Annotated
 
@@ -37,6 +39,15 @@ def open_library(path: Path | None, model: fsct.Model, *, create: bool = False) 
             f"there is no library at {path}; make one with `fsct teach` or `fsct app`"
         )
     return fsct.Library(model, path)
+
+
+def library_for(
+    poses: list[str], path: Path | None, model: fsct.Model
+) -> Callable[[], fsct.Library]:
+    """Refuses now if it has no room for `poses`. A new file is made only once it has a use."""
+    opened = cache(lambda: open_library(path, model, create=True))
+    (opened() if library_path(path).exists() else fsct.Library(model)).require_room(poses)
+    return opened
 
 
 def warn_of_unusable(library: fsct.Library) -> None:

@@ -1,7 +1,6 @@
 """`fsct poses`: the gallery, from the shell."""
 
 import json
-from functools import cache
 from itertools import groupby
 from pathlib import Path
 from typing import Annotated
@@ -10,13 +9,14 @@ import typer
 
 import fsct
 from app import editing, teaching
-from app.cli.options import BundleFolder, Json, LibraryFile, library_path, open_library
+from app.cli.options import BundleFolder, Json, LibraryFile, library_for, library_path, open_library
 from app.words import count
 from fsct import files, terminal
 from fsct.coaching import starters as starter_poses
-from fsct.library import clean_name, open_existing
+from fsct.names import clean_name
+from fsct.store import open_existing
 
-program = terminal.commands("List, add, rename, delete, back up and merge poses.")
+program = terminal.commands()
 
 
 def _undo_file(library: Path | None) -> Path:
@@ -51,9 +51,7 @@ def add(
 ) -> None:
     """Teach one pose from photos, folders and videos."""
     model, pose = fsct.load(bundle, threads=1), clean_name(pose)
-    poses = cache(lambda: open_library(library, model, create=True))  # made once it has a use
-    if library_path(library).exists():
-        poses().require_room([pose])
+    poses = library_for([pose], library, model)
     lesson = teaching.study(
         model, [f for p in paths for f in (files.walk(p, files.MEDIA) if p.is_dir() else [p])]
     )

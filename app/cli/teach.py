@@ -1,6 +1,5 @@
 """`fsct teach`."""
 
-from functools import cache
 from itertools import chain, islice
 from pathlib import Path
 from typing import Annotated
@@ -9,11 +8,11 @@ import typer
 
 import fsct
 from app import teaching
-from app.cli.options import BundleFolder, Device, LibraryFile, library_path, open_library
+from app.cli.options import BundleFolder, Device, LibraryFile, library_for
 from app.words import count
 from core.progress import progress
 from fsct import files
-from fsct.library import clean_name
+from fsct.names import clean_name
 from fsct.terminal import complain
 
 _BATCH = 100  # files that are stored at once, and so the most that wait in memory
@@ -33,9 +32,7 @@ def teach(
     ]
     if loose := [e for e in files.entries(folder) if e.is_file() and files.is_media(e)]:
         complain(f"skipped: {count(len(loose), 'file')} outside the subfolders, such as {loose[0]}")
-    poses = cache(lambda: open_library(library, model, create=True))  # made once it has a use
-    known = poses() if library_path(library).exists() else fsct.Library(model)
-    known.require_room(name for name, _ in folders)
+    poses = library_for([name for name, _ in folders], library, model)
     lessons = teaching.lessons(model, chain.from_iterable(paths for _, paths in folders))
     for name, paths in folders:
         own, added = progress(islice(lessons, len(paths)), "Teaching", len(paths)), []

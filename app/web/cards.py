@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from app.rendering import render
 from fsct import Library
-from fsct.library import MAX_NAME
+from fsct.names import MAX_NAME
 
 _POSES, _EXAMPLES = 20, 60  # on a page; of a pose, the newest
 

@@ -12,7 +12,7 @@ from app.web.events import download, downloader, explained, tell, uploads
 from app.words import count
 from fsct import Embedding, FsctError, files
 from fsct.coaching import starters
-from fsct.library import MAX_NAME, clean_name
+from fsct.names import MAX_NAME, clean_name
 
 _TURNS = {"previous": -1, "next": 1}
 Changes = list[editing.Change]
@@ -69,7 +69,7 @@ def build(studio: Studio, tab: gr.Tab) -> None:
                 raise FsctError("Name the pose first, then choose its files.")
             library.require_room([pose := clean_name(pose)])
             wanted = [path for path in paths if files.is_media(path)] or paths
-            lesson = teaching.study(studio.model, progress.tqdm(wanted, "Teaching"))
+            lesson = teaching.study(studio.model, wanted, lambda share: progress(share, "Teaching"))
         if lesson.problems:
             tell("Skipped: " + "; ".join(lesson.problems), warning=True)
         return learn(done, at, pose, lesson.shots) if lesson.shots else after(done, at)

@@ -79,7 +79,7 @@ def application(studio: Studio) -> FastAPI:
 
     @app.get("/fsct/examples/{key}")
     def example(key: int) -> Response:
-        for found in studio.library.store.examples("id = ?", key):
+        for found in studio.library.store.examples(id=key):
             if found.picture:
                 return Response(found.picture, media_type="image/jpeg", headers=_PRIVATE)
             if found.body is not None:

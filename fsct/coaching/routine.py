@@ -10,8 +10,9 @@ import numpy as np
 
 from fsct.errors import FsctError
 from fsct.files import replacing
-from fsct.library import Library, clean_name
+from fsct.library import Library
 from fsct.model import Model
+from fsct.names import clean_name
 from fsct.skeleton import COLUMNS, LANDMARKS
 
 FORMAT = 1

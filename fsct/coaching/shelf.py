@@ -7,7 +7,8 @@ from typing import Any
 from fsct.coaching import starters
 from fsct.coaching.routine import Poses, Routine, Step
 from fsct.errors import FsctError
-from fsct.library import MAX_NAME, Library
+from fsct.library import Library
+from fsct.names import MAX_NAME
 
 _KIND = "routine"
 # A "routine", whether it is the user's "own", and the poses of theirs that it "follows".

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 import fsct
 from export import folders
-from fsct import checks, store
+from fsct import checks
 from fsct.coaching import history
 from fsct.coaching.shelf import Shelf
 from fsct.manifest import MANIFEST, Manifest
@@ -102,7 +102,7 @@ def test_a_library_that_is_cut_short_or_another_kind_of_file(model, library_file
 
 @pytest.mark.parametrize("checked_whole", [0, len(LIBRARY)])
 def test_a_library_with_a_lost_page_of_a_table(model, tmp_path, monkeypatch, checked_whole):
-    monkeypatch.setattr(store, "_CHECKED_WHOLE", checked_whole)
+    monkeypatch.setattr("fsct.database._CHECKED_WHOLE", checked_whole)
     path = stored.copy("library-1.db", tmp_path)
     with fsct.Library(model, path) as poses:
         pages = poses.store.run("SELECT rootpage FROM sqlite_master WHERE name = tbl_name")

@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from PIL import ExifTags, Image
 
 import fsct
-from fsct.library import MAX_NAME, MAX_POSES
+from fsct.library import MAX_POSES
+from fsct.names import MAX_NAME
 from tests import stored
 from tests.support import picture, save, stranger
 
