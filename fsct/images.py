@@ -6,12 +6,12 @@ import struct
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from functools import cache
 from typing import IO, NamedTuple
 
 import numpy as np
 from PIL import Image, ImageFile, ImageOps, UnidentifiedImageError
 
+from fsct import heif
 from fsct.errors import ImageError
 
 Source = str | os.PathLike[str] | bytes | np.ndarray | Image.Image
@@ -104,10 +104,12 @@ def _open(file: IO[bytes], limit: int) -> ImageFile.ImageFile:
     if not (head := file.read(8)):
         raise _RefusedError("the file is empty")
     boxed = head.endswith(b"ftyp")  # as HEIC, AVIF and MP4 files begin
-    formats = _phone_formats() if boxed else _FORMATS
-    # Pillow's limit is global and below a phone's 200 megapixels, so ours stands in for a moment.
+    formats = heif.formats_for(file) if boxed else _FORMATS
+    # Pillow has one limit for the process, below a phone's 200 megapixels. It is raised for a
+    # moment, and never lowered, which would fail other threads' pictures.
     with _pillow_limit:
-        own, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, limit
+        own = Image.MAX_IMAGE_PIXELS
+        Image.MAX_IMAGE_PIXELS = own and max(own, limit)
         try:
             image = Image.open(file, formats=formats)
             _require_size(image, limit)
@@ -120,15 +122,6 @@ def _open(file: IO[bytes], limit: int) -> ImageFile.ImageFile:
         finally:
             Image.MAX_IMAGE_PIXELS = own
     return image
-
-
-@cache
-def _phone_formats() -> tuple[str, str]:
-    """Loaded on first use. AVIF goes first: libheif opens some that it cannot decode."""
-    import pi_heif
-
-    pi_heif.register_heif_opener()
-    return "AVIF", "HEIF"
 
 
 def _require_size(image: Image.Image, limit: int) -> None:

@@ -6,6 +6,7 @@ import sys
 import zlib
 
 import numpy as np
+import pillow_heif
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -165,6 +166,25 @@ def test_pillows_own_limit_is_left_alone():
     with pytest.raises(fsct.ImageError, match="300 megapixels"):
         images.read(b"P5 30000 30000 255 ")
     assert limit == Image.MAX_IMAGE_PIXELS
+
+
+def test_a_low_limit_does_not_reach_other_threads_pictures(monkeypatch):
+    limits, opener = [], Image.open
+    monkeypatch.setattr(
+        Image, "open", lambda *a, **k: limits.append(Image.MAX_IMAGE_PIXELS) or opener(*a, **k)
+    )
+    with pytest.raises(fsct.ImageError, match="larger than"):
+        images.read(encoded(PHOTO, "PNG"), 100)
+    assert limits == [Image.MAX_IMAGE_PIXELS]
+
+
+@pytest.mark.parametrize("text", [b"Exif", b"application/rdf+xml"])
+def test_a_heic_with_garbled_metadata_is_refused_before_pi_heif_crashes_on_it(text):
+    (exif := Image.Exif()).update({0x010F: "Phone"})
+    pillow_heif.from_pillow(PHOTO).save(file := io.BytesIO(), exif=exif.tobytes(), xmp=b"<x/>")
+    assert difference(images.read(file.getvalue()).pixels, PHOTO) < 3
+    with pytest.raises(fsct.ImageError, match="garbled"):
+        images.read(file.getvalue().replace(text, text[:-1] + b"\xb5", 1))
 
 
 def test_grey_rgba_and_strided_arrays_give_the_same_result(library):
