@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain, islice
 from typing import Protocol
 
 import numpy as np
@@ -10,14 +11,14 @@ from torch import Tensor
 
 import fsct
 from core import data
+from core.answering import Answers, answer
 from core.datasets import Classes
 from core.episodes import Episode, episodes
 from core.model import FewShotModel
 from core.progress import progress
-from fsct.prototypes import Prototypes
+from fsct import parallel
 
 QUERIES = 15
-Answers = tuple[np.ndarray, np.ndarray]
 
 
 class Subject(Protocol):
@@ -59,23 +60,25 @@ class TorchSubject:
 
 
 class BundleSubject:
+    """It embeds on every core, which is fastest with a model of one thread."""
+
     def __init__(self, model: fsct.Model, classes: Classes) -> None:
         self._model = model
         self.found: Classes = {}
         self.embeddings, self.missed = [], []
+        vectors = parallel.ordered(
+            lambda path: model.embed(path, picture=False).vector, chain(*classes.values())
+        )
         for name, paths in progress(classes.items(), "Reading pictures"):
-            vectors = {path: model.embed(path, picture=False).vector for path in paths}
-            seen = {path: vector for path, vector in vectors.items() if vector is not None}
+            own = zip(paths, islice(vectors, len(paths)), strict=True)
+            seen = {path: vector for path, vector in own if vector is not None}
             data.require_people(name, len(seen), len(paths))
             self.found[name] = list(seen)
             self.embeddings.append(np.stack(list(seen.values())))
             self.missed.append(len(paths) - len(seen))
 
     def answer(self, classes: list[int], support: np.ndarray, queries: np.ndarray) -> Answers:
-        rows = {str(i): self._model.prototype(shots) for i, shots in enumerate(support)}
-        table = Prototypes(rows, self._model.manifest.width)
-        scores, match = self._model.score(queries, table.rows)
-        return np.array([table.by_pose(row).argmax() for row in scores]), match
+        return answer(self._model, support, queries)
 
 
 @dataclass(frozen=True)

@@ -70,9 +70,9 @@ class _Run:
             self._pretrain(self.pretraining, self.out / runs.PRETRAINING)
         self._fill_bank()
         allowed = querying.allowed(self.training.found, self.training.found, self.related)
-        self._fit(Episodes(self.model, self.training, recipe, allowed), self.out)
+        best = self._fit(Episodes(self.model, self.training, recipe, allowed), self.out)
         self.accelerator.end_training()
-        return Checkpoint.load(self.out / runs.BEST) if first else None
+        return best
 
     def _pretrain(self, recipe: Recipe, folder: Path) -> None:
         if not runs.is_finished(folder):
@@ -82,7 +82,7 @@ class _Run:
             self._fit(Classification(model, self.training, recipe), folder)
         self.has_learned = self.model.backbone.initialise(folder / runs.BEST)
 
-    def _fit(self, objective: Objective, folder: Path) -> None:
+    def _fit(self, objective: Objective, folder: Path) -> Checkpoint | None:
         model, recipe = objective.model, objective.recipe
         allowed = querying.allowed(self.validation.found, self.training.found, self.related)
         subject: TorchSubject
@@ -102,12 +102,15 @@ class _Run:
         # A bank stays as a trained encoder left it, but must follow one that starts from nothing.
         refill = (lambda: None) if self.has_learned or model is not self.model else self._fill_bank
         history = Loop(objective, folder, self.fingerprint).run(refill, validate, keep)
+        best = None
         if self.accelerator.is_main_process:
             best = Checkpoint.load(folder / runs.BEST)
-            best.provenance["history"] = history
-            best.save(folder / runs.BEST)
+            if best.provenance["history"] != history:  # a report's curves go past the best epoch
+                best.provenance["history"] = history
+                best.save(folder / runs.BEST)
             runs.finish(folder)
         self.accelerator.wait_for_everyone()
+        return best
 
     def _fill_bank(self) -> None:
         if isinstance(rule := self.model.rule, BaseTransformer):

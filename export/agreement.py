@@ -7,10 +7,11 @@ from pathlib import Path
 import numpy as np
 
 import fsct
+from core.answering import answer
 from fsct import files, images, mannequin
-from fsct.prototypes import Prototypes
 
 Classes = Mapping[str, Sequence[images.Source]]
+Vectors = Sequence[np.ndarray | None]  # None where nobody was found
 
 _ROUNDS, _MOST_PICTURES, _DRAWN = 10, 600, 6
 
@@ -49,13 +50,9 @@ class Answers:
         ]
         given, truth = [], []
         for turn in range(min(_ROUNDS, *map(len, seen))):
-            shots = {str(c): own[turn] for c, own in enumerate(seen)}
-            rows = {c: model.prototype(v[None]) for c, v in shots.items() if v is not None}
-            table = Prototypes(rows, model.manifest.width)
-            for c, own in enumerate(seen):
-                for vector in own[:turn] + own[turn + 1 :]:
-                    truth.append(c)
-                    given.append(_name(model, table, vector))
+            asked = [(c, v) for c, own in enumerate(seen) for v in own[:turn] + own[turn + 1 :]]
+            truth += [c for c, _ in asked]
+            given += _named(model, [own[turn] for own in seen], [v for _, v in asked])
         return cls(np.array(given), np.array(truth), sum(map(len, seen)))
 
     @property
@@ -70,8 +67,11 @@ def can_compare(classes: Classes) -> bool:
     return len(classes) > 1
 
 
-def _name(model: fsct.Model, table: Prototypes, vector: np.ndarray | None) -> int:
-    if vector is None or not table.names:
-        return -1
-    scores, _ = model.score(vector[None], table.rows)
-    return int(table.names[table.by_pose(scores[0]).argmax()])
+def _named(model: fsct.Model, shots: Vectors, queries: Vectors) -> list[int]:
+    taught = {c: vector[None] for c, vector in enumerate(shots) if vector is not None}
+    asked = {i: vector for i, vector in enumerate(queries) if vector is not None}
+    names = np.full(len(queries), -1)
+    if taught and asked:
+        best, _ = answer(model, taught.values(), np.stack([*asked.values()]))
+        names[[*asked]] = np.take([*taught], best)
+    return names.tolist()

@@ -44,17 +44,18 @@ def lower(
 
     def attempt(form: str) -> list[str]:
         _rewrite(source, folder, precision, forms[form])
-        model = fsct.load(folder)
-        checks.replay(checks.read(folder), model.bundle.run, precision)
         if data and expected:
-            return [form, _compare(expected, Answers.of(model, data), precision)]
+            return [form, _compare(expected, Answers.of(fsct.load(folder), data), precision)]
         return [form, "labels were not compared: that takes --data with a subfolder for each class"]
 
     *bold, safe = forms
     notes = []
     for form in bold:
         try:
-            return attempt(form)
+            found = attempt(form)
+            # The pipeline replays the checks too, but by then there is no other form to try.
+            checks.replay(checks.read(folder), fsct.load(folder).bundle.run, precision)
+            return found
         except MismatchError as error:
             notes.append(f"int8 activations were tried and left, since {error}")
     return notes + attempt(safe)

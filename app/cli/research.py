@@ -123,7 +123,7 @@ def evaluate(
         from core.report import page
 
         page.require_room(report, data)
-    model = Checkpoint.load(ckpt) if ckpt else fsct.load(bundle)
+    model = Checkpoint.load(ckpt) if ckpt else fsct.load(bundle, threads=1)
     result = examine(data, model, Task(ways, shots, episodes, seed, split, images), cache)
     typer.echo(json.dumps(result.figures()) if as_json else result)
     if report:
