@@ -7,7 +7,7 @@ import gradio as gr
 
 from app.rendering import render
 from app.session import Studio
-from app.web.events import download, downloader
+from app.web.events import download, downloader, explained
 from app.web.summary import summary
 from fsct.coaching import history
 
@@ -31,5 +31,5 @@ def build(studio: Studio, tab: gr.Tab) -> None:
         )
         return path
 
-    tab.select(show, None, report)
+    tab.select(explained(show), None, report)
     downloader(export.click, write)

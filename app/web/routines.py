@@ -12,6 +12,7 @@ from fsct import FsctError
 from fsct.coaching import starters
 from fsct.coaching.routine import MAX_SECONDS, SIDES, Routine, Step
 from fsct.coaching.shelf import Entry
+from fsct.names import MAX_NAME
 
 _NEW, _REST = "new", "Rest"
 
@@ -30,7 +31,9 @@ def build(studio: Studio, tab: gr.Tab) -> None:
 
     with gr.Row():
         chosen = gr.Dropdown([("New routine", _NEW)], label="Routine to edit", filterable=False)
-        name = gr.Textbox(label="Name of the routine", placeholder="Morning flow", max_length=100)
+        name = gr.Textbox(
+            label="Name of the routine", placeholder="Morning flow", max_length=MAX_NAME
+        )
     steps = gr.HTML(
         render("steps.html", steps=[]),
         js_on_load="fsctCards(element, trigger)",
@@ -113,7 +116,7 @@ def build(studio: Studio, tab: gr.Tab) -> None:
         return now, render("steps.html", steps=now.steps), choices(None), title
 
     everything = [draft, steps, chosen, name]
-    tab.select(enter, draft, [chosen, pose], show_progress="hidden")
+    tab.select(explained(enter), draft, [chosen, pose], show_progress="hidden")
     chosen.input(
         explained(lambda key: editing(None if key == _NEW else shelf.find(key))), chosen, everything
     )
