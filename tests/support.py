@@ -12,7 +12,9 @@ from pathlib import Path
 import psutil
 import pytest
 from PIL import Image
+from typer.testing import CliRunner
 
+from app.cli import program_for
 from fsct import mannequin
 from fsct.mannequin import STANCES, Person, Scene
 from fsct.result import Result
@@ -22,6 +24,8 @@ FSCT = [sys.executable, "-m", "app"]
 THINGS = ("apple", "bus", "cat", "dog", "oak", "pear", "rose", "truck")
 STRANGER = Person("#8d5a3b", "#14100c", "#c2412d", "#3b3b3b", legs=0.95, girth=1.15)
 FAR = Scene(scale=0.32, centre=0.44, wall="#cfdbe6")
+
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="it needs Linux")
 
 
 @cache
@@ -73,6 +77,14 @@ def fsct(*arguments, status=0, **options):
     return done
 
 
+def invoke(*arguments):
+    """The command in this process, which spares it importing torch again."""
+    words = [*map(str, arguments)]
+    done = CliRunner().invoke(program_for(words), words, catch_exceptions=False)
+    assert done.exit_code == 0, done.output
+    return done
+
+
 @contextmanager
 def doomed(command):
     """A process that is killed with all of its own, without warning, when the block ends."""
@@ -88,8 +100,9 @@ def doomed(command):
 
 
 def absent(name):
-    """CI must have what the tests need of the system; elsewhere a test skips without it."""
-    (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
+    """CI on Linux must have what the tests need of the system; elsewhere a test skips."""
+    required = os.environ.get("CI") and sys.platform == "linux"
+    (pytest.fail if required else pytest.skip)(f"{name} is not installed")
 
 
 def program(*names):

@@ -42,13 +42,17 @@ _COMMANDS = {
 }
 
 
-def main() -> None:
+def program_for(words: list[str]) -> typer.Typer:
     program = terminal.commands("Show it a pose once, and it recognises it live.")
-    chosen = next((word for word in sys.argv[1:] if word in _COMMANDS), None)
+    chosen = next((word for word in words if word in _COMMANDS), None)
     for name, (home, summary) in _COMMANDS.items():
         command = resolve_name(home) if name == chosen else lambda: None  # the rest are only listed
         if isinstance(command, typer.Typer):
             program.add_typer(command, name=name, help=summary)
         else:
             program.command(name, help=summary)(command)
-    terminal.run(program)
+    return program
+
+
+def main() -> None:
+    terminal.run(program_for(sys.argv[1:]))

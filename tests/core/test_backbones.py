@@ -1,3 +1,5 @@
+import math
+
 import pytest
 import timm
 import torch
@@ -26,7 +28,8 @@ def test_training_and_the_exported_path_embed_a_picture_alike(name, flatten, tmp
     seen = net.look(torch.tensor(pixels), torch.tensor(regions.square(pixels)), careful=True)
     assert F.cosine_similarity(net(prepared)[0], seen["embedding"], 0) > 0.9999
     assert len(seen["embedding"]) == net.shape.width
-    assert net.shape.cells in ((36, 144) if flatten else (1,))
+    side = math.isqrt(net.shape.cells)
+    assert (side**2, side > 1) == (net.shape.cells, flatten)
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from core.examination import Task, examine
 from core.report import figures, page
 from tests import support
 
-ODD = "<b>$a_$ 树"
+ODD = "R&D $a_$ 树"  # as odd as Windows lets a folder be
 
 
 def trial(classes, truth, answers):
@@ -62,9 +62,9 @@ def test_an_unsplit_folder_is_evaluated_on_the_classes_that_are_new(trained):
 def test_the_report_has_every_figure_and_keeps_names_as_text(trained, tmp_path):
     root, _ = trained
     flags = "--ckpt", root.parent / "run" / runs.BEST, "--episodes", 9
-    support.fsct("eval", root, *flags, "--report", tmp_path)
+    support.invoke("eval", root, *flags, "--report", tmp_path)
     text = (tmp_path / "index.html").read_text("utf-8")
-    assert "truck &lt;b&gt;$a_$ 树" in text
+    assert "truck R&amp;D $a_$ 树" in text
     for name in ("curves", "confusion", "mistakes", "attention", "base-attention"):
         assert f'src="{name}.png"' in text
         assert np.asarray(Image.open(tmp_path / f"{name}.png")).std() > 10

@@ -1,6 +1,6 @@
 """The contract that every method keeps."""
 
-from itertools import product
+from itertools import product, zip_longest
 
 import pytest
 import torch
@@ -16,7 +16,12 @@ from core.settings import Architecture
 from export import pipeline
 
 SHAPE = Shape(16, cells=4)
-NAMES = [*methods.METHODS, *map("+".join, product(methods.RULES, ["fsct", "distance"]))]
+# Each rule and each scorer at least once.
+PAIRS = [(r or "base", s or "cosine") for r, s in zip_longest(methods.RULES, methods.SCORERS)]
+JOINED = [*product(methods.RULES, ["fsct", "distance"]), *product(["mean"], methods.SCORERS)]
+NAMES = [
+    *{methods.find(name): name for name in [*map("+".join, JOINED), *methods.METHODS]}.values()
+]
 
 
 def _with_bank(rule):
@@ -38,9 +43,7 @@ def test_a_logit_depends_on_no_other_query_nor_the_order_of_shots(method, ways, 
     assert torch.allclose(together[-1:, rivals], alone, atol=1e-3)
 
 
-@pytest.mark.parametrize(
-    ("rule", "scorer"), list(zip([*methods.RULES, "base"], methods.SCORERS, strict=True))
-)
+@pytest.mark.parametrize(("rule", "scorer"), PAIRS)
 def test_every_rule_and_scorer_exports(rule, scorer, tmp_path):
     settings = Architecture("conv4", f"{rule}+{scorer}", 32, True, depth=2, separate_qkv=True)
     model = build(settings)

@@ -47,7 +47,9 @@ def drawn(tmp_path_factory):
 
 def test_the_papers_model_trains_exports_and_runs(drawn, tmp_path):
     flags = "--backbone resnet18 --method fsct-paper --flatten --image-size 64 --shots 1"
-    support.fsct("train", drawn, "--out", tmp_path, "--epochs", 1, "--episodes", 30, *flags.split())
+    support.invoke(
+        "train", drawn, "--out", tmp_path, "--epochs", 1, "--episodes", 30, *flags.split()
+    )
     subprocess.run([sys.executable, "-m", "export", "--ckpt", tmp_path / runs.BEST], check=True)
 
     model = fsct.load(tmp_path / "bundle")
@@ -60,7 +62,7 @@ def test_the_papers_model_trains_exports_and_runs(drawn, tmp_path):
     assert live.scores == pytest.approx(photo.scores, abs=1e-4)
     assert poses.classify(support.picture(None)).status != "no_person"
 
-    printed = support.fsct(
+    printed = support.invoke(
         "eval", drawn, "--bundle", tmp_path / "bundle", "--episodes", 20, "--json"
     )
     by_torch = examine(drawn, Checkpoint.load(tmp_path / runs.BEST), Task(episodes=20))
@@ -77,7 +79,7 @@ def test_people_get_the_pose_model_which_leaves_blazepose_out_of_its_checkpoint(
 
 def test_things_get_an_image_backbone_that_is_no_worse_than_plain_prototypes(things, tmp_path):
     flags = "--image-size", 56, "--epochs", 2, "--episodes", 20
-    done = support.fsct("train", things, "--out", tmp_path, *flags)
+    done = support.invoke("train", things, "--out", tmp_path, *flags)
     ours, plain = map(float, re.search(r"([\d.]+) %, against ([\d.]+) %", done.stdout).groups())
     assert ours >= plain > 50
     assert "fitted to the data: 4 ways" in done.stderr
@@ -148,7 +150,7 @@ BT = [
 ]
 
 
-@pytest.mark.parametrize("processes", [1, 2])
+@pytest.mark.parametrize("processes", [1, pytest.param(2, marks=support.linux_only)])
 def test_a_killed_run_resumes_to_the_same_result(things, tmp_path, processes):
     torchrun = ["-m", "torch.distributed.run", "--standalone", "--nproc-per-node", "2"]
     start = [
