@@ -2,6 +2,8 @@ import json
 import shutil
 import subprocess
 import sys
+import sysconfig
+from pathlib import Path
 
 from tests.support import ROOT, picture, save, stranger
 
@@ -11,7 +13,8 @@ def run(*command, **options):
 
 
 def test_a_wheel_and_a_git_url_install_light_and_work_outside_the_checkout(tmp_path):
-    source, home, scripts = tmp_path / "source", tmp_path / "home", tmp_path / "venv/bin"
+    source, home = tmp_path / "source", tmp_path / "home"
+    scripts = Path(sysconfig.get_path("scripts", "venv", {"base": tmp_path / "venv"}))
     shutil.copytree(
         ROOT,
         source,
@@ -52,7 +55,6 @@ def test_a_wheel_and_a_git_url_install_light_and_work_outside_the_checkout(tmp_p
             [scripts / "fsct", "app"], capture_output=True, text=True, cwd=home
         )
         assert 'pip install ".[app]"' in refusal.stderr
-        assert not any(
-            name in run(scripts / "pip", "list").lower() for name in ("torch", "gradio", "opencv")
-        )
+        installed = run(scripts / "pip", "list").lower()
+        assert not any(name in installed for name in ("torch", "gradio", "opencv"))
         run(scripts / "pip", "uninstall", "--yes", "fsct")

@@ -33,11 +33,11 @@ def test_teach_then_classify(tmp_path):
     (tmp_path / "new/e.jpg").write_text("not a picture")
     found = records(fsct("classify", "./new", "missing.jpg", "--json", status=1, cwd=tmp_path))
     assert [(r["file"], r["status"], r["label"]) for r in found] == [
-        ("./new/a.png", "ok", "cây"),
-        ("./new/b.png", "ok", "warrior"),
-        ("./new/c.png", "unknown", None),
-        ("./new/d.png", "no_person", None),
-        ("./new/e.jpg", "error", None),
+        (f"./new{os.sep}a.png", "ok", "cây"),
+        (f"./new{os.sep}b.png", "ok", "warrior"),
+        (f"./new{os.sep}c.png", "unknown", None),
+        (f"./new{os.sep}d.png", "no_person", None),
+        (f"./new{os.sep}e.jpg", "error", None),
         ("missing.jpg", "error", None),
     ]
     assert "not a picture" in found[4]["error"]

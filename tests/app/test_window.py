@@ -7,7 +7,9 @@ from fsct.coaching import history
 from fsct.coaching.routine import Step
 from fsct.coaching.shelf import Shelf
 from tests.app.web.harness import hosting
-from tests.support import FSCT, STRANGER, clip, fsct, program
+from tests.support import FSCT, STRANGER, clip, fsct, linux_only, program
+
+pytestmark = linux_only  # the screen is Xvfb
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import fsct
-from tests.support import ROOT, STRANGER, absent, film, picture, program, save
+from tests.support import ROOT, STRANGER, absent, film, linux_only, picture, program, save
 
 ONNXRUNTIME = Path(sys.prefix, "onnxruntime")  # where tools/test.sh puts conda-forge's
 
@@ -50,7 +50,7 @@ def cpp_example(folder):
     return [folder / "track"]
 
 
-@pytest.mark.parametrize("example", [python_example, cpp_example])
+@pytest.mark.parametrize("example", [python_example, pytest.param(cpp_example, marks=linux_only)])
 def test_an_example_gives_fscts_labels(example, clip, with_poses, tmp_path):
     arguments, expected = clip
     found = subprocess.check_output([*example(tmp_path), with_poses, *arguments], text=True).split()

@@ -1,5 +1,6 @@
 import base64
 import json
+import os
 import ssl
 import struct
 from concurrent.futures import ThreadPoolExecutor
@@ -153,5 +154,6 @@ def test_beyond_loopback_needs_a_password_and_defaults_to_https(tmp_path):
     with pytest.raises(FsctError, match="password"):
         Place.of("0.0.0.0", None, "short", None, None, tmp_path)
     place = Place.of("0.0.0.0", None, "long enough", None, None, tmp_path)
-    assert place.certificate.stat().st_mode & 0o077 == 0
+    if os.name == "posix":  # Windows has no such modes
+        assert place.certificate.stat().st_mode & 0o077 == 0
     assert (place.accepts("192.0.2.7"), place.accepts("other.test")) == (True, False)
