@@ -17,6 +17,7 @@ import typer
 from playwright.sync_api import Page, sync_playwright
 
 import fsct
+from benchmarks.screens import results_a_second
 from core.checkpoint import Checkpoint
 from export import agreement, pipeline
 from export.agreement import Answers
@@ -68,14 +69,7 @@ def site(folder: Path, classes: agreement.Classes) -> tuple[Answers, str]:
         launch(playwright, clip) as browser,
         hosting(folder) as at,
     ):
-        (page := browser.new_page()).goto(at.url)
-        press(page, "Start camera")
-        page.wait_for_selector("#live-label[data-status]")
-        page.wait_for_timeout(3000)
-        count = partial(page.locator("#live-label").get_attribute, "data-frames")
-        before = int(count() or 0)
-        page.wait_for_timeout(1000 * SECONDS)
-        speed = (int(count() or 0) - before) / SECONDS
+        speed = results_a_second(page := browser.new_page(), at.url, SECONDS)
         press(page, "Camera off")
         page.evaluate(BRIDGE.read_text("utf-8"))
         answers = Answers.of(model_on(folder, partial(in_browser, page)), classes)

@@ -1,0 +1,1 @@
+"""Measurements. docs/results.md has their figures."""

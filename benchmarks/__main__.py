@@ -1,0 +1,34 @@
+"""Time every feature through each interface, at its usual size and at ten times that or more.
+
+python -m benchmarks [python] [arithmetic] [commands] [screens] [research]
+
+All inputs are drawn. Ratios are to the first size of a row, from the same run.
+"""
+
+import tempfile
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from benchmarks import arithmetic, commands, runtime, screens
+
+GROUPS = {
+    "python": runtime.rows,
+    "arithmetic": arithmetic.rows,
+    "commands": commands.rows,
+    "screens": screens.rows,
+    "research": commands.research_rows,
+}
+
+
+def main(groups: Annotated[list[str] | None, typer.Argument()] = None) -> None:
+    if unknown := set(groups or ()) - GROUPS.keys():
+        raise typer.BadParameter(f"{min(unknown)} is not one of {', '.join(GROUPS)}")
+    for group in groups or GROUPS:
+        with tempfile.TemporaryDirectory() as folder:
+            for row in GROUPS[group](Path(folder)):
+                print(row, flush=True)
+
+
+typer.run(main)

@@ -1,0 +1,119 @@
+"""What each part of the default model adds, on poses that training has not seen.
+
+python -m benchmarks.ablation data/yoga --out runs/ablation
+
+It trains without eight poses that are easily confused, and asks about those and `val`.
+"""
+
+from pathlib import Path
+
+import numpy as np
+import torch
+import torch.nn.functional as F
+import typer
+
+import fsct
+from core import data, datasets, plans, runs, training
+from core.answering import Answers
+from core.checkpoint import Checkpoint
+from core.evaluation import Subject, TorchSubject, accuracy
+from core.pose import figures
+from core.pose.embedding import PoseEmbedding
+from fsct import images, parallel
+
+PAIRS = {
+    "cat and cow": ("marjaryasana", "bitilasana"),
+    "sphinx and upward dog": ("salamba_bhujangasana", "urdhva_mukha_svanasana"),
+    "warrior I and crescent lunge": ("virabhadrasana_one", "anjaneyasana"),
+    "dolphin and downward dog": ("ardha_pincha_mayurasana", "adho_mukha_svanasana"),
+}
+# Each is trained on the default run's embedding, which stays as it is.
+METHODS = {
+    "FS-CT without the plain cosine": ("fsct", 2e-3),
+    "BaseTransformers' prototypes": ("base+residual", 2e-4),
+}
+EPISODES = 1000
+
+
+class Neighbours:
+    """The nearest example by cosine, over any views of it: `embeddings` are (N, views, width)."""
+
+    def __init__(self, prepared: data.Prepared, embeddings: list[np.ndarray]) -> None:
+        self.found, self.missed, self.embeddings = prepared.found, prepared.missed, embeddings
+
+    def answer(self, classes: list[int], support: np.ndarray, queries: np.ndarray) -> Answers:
+        fit = (support @ queries[:, 0].T).max((1, 2))
+        return fit.argmax(0), fit.max(0)
+
+
+@torch.no_grad()
+def by_limbs(prepared: data.Prepared) -> Neighbours:
+    ends = PoseEmbedding().ends[: PoseEmbedding.SIDE_DIM]
+    limbs = (ends @ figures.views(inputs[:, 0])[..., :2] for inputs in prepared.inputs)
+    units = (F.normalize(own, dim=-1).flatten(2).transpose(0, 1).numpy() for own in limbs)
+    return Neighbours(prepared, list(units))
+
+
+def first_looks(classes: datasets.Classes) -> data.Prepared:
+    """The detector on the upright picture, and no other start."""
+    finder, inputs, missed = fsct.load(threads=1).finder, [], []
+    for paths in classes.values():
+        seen = parallel.ordered(lambda path: finder.search(images.read(path).pixels, 0), paths)
+        bodies = np.array([sighting.body for sighting in seen if sighting])
+        inputs.append(figures.from_bodies(torch.tensor(bodies))[:, None])
+        missed.append(len(paths) - len(bodies))
+    return data.Prepared(classes, inputs, missed)
+
+
+def hold_out(source: Path, folder: Path) -> Path:
+    held = {name for pair in PAIRS.values() for name in pair}
+    for pose in (*source.glob("train/*"), *source.glob("val/*")):
+        link = folder / ("val" if pose.name in held else pose.parent.name) / pose.name
+        if not link.exists():
+            link.parent.mkdir(parents=True, exist_ok=True)
+            link.symlink_to(pose.resolve())
+    return folder
+
+
+def report(name: str, subject: Subject) -> None:
+    ways = len(subject.embeddings)
+    one, five = (accuracy(subject, EPISODES, ways=ways, shots=shots) for shots in (1, 5))
+    print(f"| {name} | {one} | {five} |", flush=True)
+
+
+def main(photos: Path, out: Path = Path("runs/ablation")) -> None:
+    root, cache = hold_out(photos, out / "data"), out / runs.CACHE
+
+    def trained(name: str, settings: plans.Settings) -> Checkpoint:
+        if not runs.is_finished(out / name):
+            training.train(root, out / name, settings, cache)
+        return Checkpoint.load(out / name / runs.BEST)
+
+    model, others = trained("default", {}).model, {}
+    for name, (method, rate) in METHODS.items():
+        settings: plans.Settings = {
+            "model": {"method": method},
+            "data": {"weights": str(out / "default" / runs.BEST)},
+            "training": {"learning_rate": rate, "encoder_rate": 0},
+        }
+        others[name] = trained(method, settings).model
+    classes = datasets.read(root)["val"]
+    prepared = data.prepare(model.backbone, classes, cache=cache)
+    report("nearest neighbour on limb directions, one start", by_limbs(first_looks(classes)))
+    report("with the search", by_limbs(prepared))
+    plain = TorchSubject(model.with_method("nearest"), prepared)
+    shapes = [own[:, None, : model.shape.dim] for own in plain.embeddings]
+    report("with the learned embedding", Neighbours(prepared, shapes))
+    report("with mean prototypes", plain)
+    plain.model.rule = model.rule
+    report("with learned prototypes", plain)
+    report("with cosine attention: the default", TorchSubject(model, prepared))
+    for name, other in others.items():
+        report(name, TorchSubject(other, prepared))
+    for name, pair in PAIRS.items():
+        both = data.prepare(model.backbone, {pose: classes[pose] for pose in pair}, cache=cache)
+        report(name, TorchSubject(model, both))
+
+
+if __name__ == "__main__":
+    typer.run(main)

@@ -1,0 +1,65 @@
+"""The Python API, on one thread."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import count
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+import fsct
+from benchmarks import inputs
+from benchmarks.measuring import Row, milliseconds
+from fsct import mannequin
+from fsct.mannequin import STANCES, Scene
+
+FRAMES = {"480p": (640, 480), "240p": (320, 240), "1080p": (1920, 1080), "4K": (3840, 2160)}
+PHOTOS = {"0.3 MP": (640, 480), "12 MP": (4000, 3000), "48 MP": (8000, 6000)}
+
+
+def rows(folder: Path) -> Iterator[Row]:
+    model = fsct.load(threads=1)
+    five = inputs.library(model, 5)
+    # 60 frames, so that each round has one look of the better network.
+    sizes = {name: _tracking(five, size) for name, size in FRAMES.items()}
+    yield Row("`Tracker.update`, by frame", "ms", milliseconds(sizes, 60, 15))
+    counts = {
+        str(n): _tracking(inputs.library(model, n), FRAMES["480p"]) for n in (5, 1, 10, 100, 1000)
+    }
+    yield Row("`Tracker.update`, by poses", "ms", milliseconds(counts, 60, 15))
+
+    photos, picture = {}, Image.fromarray(mannequin.draw(STANCES["tree"]))
+    for name, size in PHOTOS.items():
+        picture.resize(size).save(path := folder / f"{name}.jpg")
+        photos[name] = partial(five.classify, path)
+    yield Row("`Library.classify`, a JPEG", "ms", milliseconds(photos))
+
+    paths = {f"{100 * n:,}": folder / f"{n}.db" for n in (1, 100)}
+    stored = {
+        size: inputs.library(model, 100, n, paths[size])
+        for size, n in zip(paths, (1, 100), strict=True)
+    }
+    shot = model.embed(np.asarray(picture))
+
+    def first_answer(path: Path) -> None:
+        with fsct.Library(model, path) as opened:
+            opened.classify(shot)
+
+    opening = {size: partial(first_answer, path) for size, path in paths.items()}
+    yield Row("a library's first answer, by examples", "ms", milliseconds(opening))
+    numbers = count(1)
+
+    def add(library: fsct.Library) -> None:
+        library.add("pose 0", model.recall(mannequin.body(STANCES["tree"]) + next(numbers) / 100))
+
+    adding = {size: partial(add, library) for size, library in stored.items()}
+    yield Row("`Library.add`, by examples", "ms", milliseconds(adding, 5))
+    for library in stored.values():
+        library.close()
+
+
+def _tracking(library: fsct.Library, size: tuple[int, int]) -> Callable[[], object]:
+    frame = mannequin.draw(STANCES["tree"], None, Scene(size))
+    tracker, frames = library.tracker(), count()
+    return lambda: tracker.update(frame, next(frames) / 30)
