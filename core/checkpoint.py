@@ -1,6 +1,5 @@
 """Checkpoints: safetensors files that describe themselves. See docs/training.md."""
 
-import hashlib
 import json
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -11,6 +10,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 from torch import Tensor, nn
 
+from core.backbones.weights import digest
 from core.blazepose.networks import Networks
 from core.blazepose.weights import load_shipped
 from core.model import FewShotModel
@@ -21,6 +21,8 @@ from fsct.files import replacing
 
 FORMAT = 1
 _PRETRAINED = "backbone.pretrained."
+# Releases before 0.3 hashed the same networks together with BlazePose's lite one.
+_WITH_LITE = "f406216908218098b22cdc99051b019be77862699ed9525b5a47d3d025197040"
 
 
 @dataclass(frozen=True)
@@ -58,7 +60,7 @@ class Checkpoint:
                 raise FsctError(f"{path} has checkpoint format {about['format']}; upgrade fsct")
             architecture = TypeAdapter(Architecture).validate_python(about["architecture"])
             model = build(architecture, blazepose)
-            if about["pretrained"] != _digest(model.backbone.pretrained):
+            if about["pretrained"] not in (_digest(model.backbone.pretrained), _WITH_LITE):
                 raise FsctError(f"{path} was trained on other pretrained weights than these")
             shipped = {k: v for k, v in model.state_dict().items() if k.startswith(_PRETRAINED)}
             model.load_state_dict(tensors | shipped)
@@ -72,12 +74,11 @@ def build(architecture: Architecture, blazepose: Path | None = None) -> FewShotM
     """A model whose shipped weights are in place."""
     model = FewShotModel(architecture)
     if isinstance(networks := model.backbone.pretrained, Networks):
-        if blazepose is None:
-            load_shipped(networks)
-        else:
-            from core.blazepose.importer import import_networks
+        load_shipped(networks)
+        if blazepose is not None:
+            from core.blazepose.importer import import_into
 
-            networks.load_state_dict(import_networks(blazepose).state_dict())
+            import_into(networks, blazepose)
     return model
 
 
@@ -88,7 +89,7 @@ def _stored(tensor: Tensor) -> Tensor:
 
 
 def _digest(module: nn.Module | None) -> str | None:
+    """Any fast network serves a checkpoint, since it only has to come near the full one."""
     if module is None:
         return None
-    weights = (tensor.half().cpu().numpy().tobytes() for tensor in module.state_dict().values())
-    return hashlib.sha256(b"".join(weights)).hexdigest()
+    return digest(v for name, v in module.state_dict().items() if not name.startswith("fast."))

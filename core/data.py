@@ -10,6 +10,7 @@ from safetensors.torch import load_file, save
 from torch import Tensor
 
 from core.backbones import Backbone
+from core.backbones.weights import digest
 from core.datasets import Classes
 from core.progress import progress
 from fsct import FsctError
@@ -80,11 +81,9 @@ def _prepare_class(
 
 def _signature(backbone: Backbone, varied: bool) -> str:
     """All that prepared inputs depend on, other than the files."""
-    weights = hashlib.sha256()
-    for tensor in backbone.fixed_weights():
-        weights.update(tensor.half().cpu().numpy().tobytes())
+    weights = digest(backbone.fixed_weights())
     mixed = torch.is_autocast_enabled(backbone.device.type)
-    return _digest(version("fsct"), repr(backbone), weights.hexdigest(), varied, mixed)
+    return _digest(version("fsct"), repr(backbone), weights, varied, mixed)
 
 
 def _digest(*parts: object) -> str:

@@ -177,7 +177,8 @@ class Loop:
 
 
 def _optimiser(objective: Objective) -> Optimizer:
-    recipe, encoder = objective.recipe, set(objective.model.backbone.parameters())
+    recipe = objective.recipe
+    encoder = {*objective.model.backbone.parameters(), *objective.head.parameters()}
     weights = [weight for weight in objective.parameters() if weight.requires_grad]
     groups: list[dict[str, Any]] = [
         {

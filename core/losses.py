@@ -14,19 +14,23 @@ _METRIC_SCALE = 14.0  # 10 to 20 did equally well on held-out poses, and 6 a poi
 def episode_loss(
     model: FewShotModel, embeddings: Tensor, shots: int, allowed: Tensor, recipe: Recipe
 ) -> Tensor:
-    """Embeddings (ways, shots + queries, width) -> the loss."""
-    shapes = embeddings[..., : model.shape.dim]
-    loss = embeddings.new_zeros(())
+    """Embeddings (ways, shots + queries, width) -> the method's loss."""
     if recipe.metric_loss:
         # The scorer's gradient cost the pose embedding 0.3 points on held-out classes.
-        loss, embeddings = _metric_loss(shapes), embeddings.detach()
+        embeddings = embeddings.detach()
         if len(embeddings) > recipe.scored_ways:
-            scored = _neighbourhood(shapes, recipe.scored_ways)
+            scored = _neighbourhood(embeddings[..., : model.shape.dim], recipe.scored_ways)
             embeddings, allowed = embeddings[scored], allowed[scored]
     support, queries = embeddings[:, :shots], embeddings[:, shots:]
     logits = model.episode(support, queries.flatten(0, 1), allowed)
     truth = _labels(queries)
-    return loss + F.cross_entropy(logits, truth) + recipe.match_loss * _match_loss(logits, truth)
+    return F.cross_entropy(logits, truth) + recipe.match_loss * _match_loss(logits, truth)
+
+
+def likeness_loss(shapes: Tensor, features: Tensor) -> Tensor:
+    """Short vectors (N, dim) should have the cosines that the features (N, more) have."""
+    short, long = F.normalize(shapes, dim=-1), F.normalize(features.detach(), dim=-1)
+    return (short @ short.T - long @ long.T).square().mean()
 
 
 def info_nce(first: Tensor, second: Tensor) -> Tensor:
@@ -46,7 +50,7 @@ def _labels(groups: Tensor) -> Tensor:
 
 def _neighbourhood(shapes: Tensor, count: int) -> Tensor:
     """The classes nearest to the first: the scorer is costly, so it gets the hard ones."""
-    centres = F.normalize(shapes.detach().mean(1), dim=-1)
+    centres = F.normalize(shapes.mean(1), dim=-1)
     return (centres @ centres[0]).topk(count).indices
 
 
@@ -57,7 +61,7 @@ def _match_loss(logits: Tensor, truth: Tensor) -> Tensor:
     return F.softplus(wrong - logits[right]).mean()
 
 
-def _metric_loss(shapes: Tensor) -> Tensor:
+def metric_loss(shapes: Tensor) -> Tensor:
     """Every two examples of a class should be nearer than either is to any other class."""
     units, labels = F.normalize(shapes.flatten(0, 1), dim=-1), _labels(shapes)
     logits, same = _METRIC_SCALE * units @ units.T, labels[:, None] == labels

@@ -5,9 +5,11 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from core.data import Prepared
-from core.losses import episode_loss, info_nce
+from core.losses import episode_loss, info_nce, likeness_loss, metric_loss
 from core.model import FewShotModel
 from core.settings import Recipe
+
+_HEAD = 64
 
 
 class Objective(nn.Module):
@@ -16,6 +18,8 @@ class Objective(nn.Module):
     def __init__(self, model: FewShotModel, prepared: Prepared, recipe: Recipe) -> None:
         super().__init__()
         self.model, self.recipe, self._inputs = model, recipe, prepared.inputs
+        width = model.backbone.feature_dim
+        self.head = nn.Linear(width, _HEAD) if recipe.metric_loss else nn.Identity()
 
     def draw(self) -> tuple[Tensor, Tensor, int]:
         """Inputs (groups, examples, ...), each group's class, and the number of shots."""
@@ -30,12 +34,26 @@ class Objective(nn.Module):
         views = [backbone.vary(inputs) if recipe.augment else inputs]
         if recipe.contrast:
             views.append(backbone.vary(inputs))
-        first, *second = (backbone(view.flatten(0, 1)) for view in views)
-        loss = self.loss(first.unflatten(0, inputs.shape[:2]), classes, shots)
+        first, loss = self._embed(views[0])
+        second = [backbone(view.flatten(0, 1)) for view in views[1:]]
+        loss = loss + self.loss(first.unflatten(0, inputs.shape[:2]), classes, shots)
         if second:
             pooled = (self.model.shape.maps(view).mean(1) for view in (first, *second))
             loss = loss + recipe.contrast * info_nce(*pooled)
         return loss
+
+    def _embed(self, inputs: Tensor) -> tuple[Tensor, Tensor | float]:
+        """Inputs (groups, examples, ...) -> flat embeddings, and the backbone's own loss.
+
+        The metric loss goes through a head that is thrown away: it keeps only what tells the
+        training classes apart, and the features before it did a point better on held-out poses.
+        """
+        backbone = self.model.backbone
+        if not self.recipe.metric_loss:
+            return backbone(inputs.flatten(0, 1)), 0.0
+        embeddings, features = backbone.with_features(inputs.flatten(0, 1))
+        loss = metric_loss(self.head(features).unflatten(0, inputs.shape[:2]))
+        return embeddings, loss + likeness_loss(embeddings[:, : backbone.shape.dim], features)
 
     def _examples(self, classes: Tensor, count: int) -> Tensor:
         """`count` different pictures of each class, each as any of its variants."""

@@ -81,9 +81,11 @@ def complete(settings: Settings, shows_people: Callable[[], bool]) -> Plan:
     if "pretraining" in settings:
         seed = settings.get("training", {}).get("seed")
         own["pretraining"] = asdict(_PRETRAINING) | {"seed": seed}
-    plan = _checked(
-        Plan, merge(own, {"training": {"learning_rate": scorer.learning_rate}}, settings)
-    )
+    if rate := scorer.learning_rate:
+        own["training"]["learning_rate"] = rate
+        if backbone.recipe.metric_loss:  # the embedding has a loss of its own, and keeps its pace
+            own["training"]["encoder_rate"] = backbone.recipe.learning_rate / rate
+    plan = _checked(Plan, merge(own, settings))
     return plan if plan.pretraining and plan.pretraining.epochs else replace(plan, pretraining=None)
 
 

@@ -43,7 +43,7 @@ def sample(image: Tensor, roi: Tensor, size: int, *, black_outside: bool = False
 
 
 def sample_nearest(image: Tensor, roi: Tensor, size: int) -> Tensor:
-    """`sample` without blending. It saves a fifth of a live frame; see docs/results.md."""
+    """`sample` without blending. The fast network is trained on it."""
     (x, y), last = _positions(roi, size), extent(image) - 1
     column, row = (
         torch.minimum((v + 0.5).clamp(min=0), last[i]).long() for i, v in enumerate((x, y))

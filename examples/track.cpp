@@ -32,6 +32,13 @@ struct Image {
     rgb.resize(3 * width * height);
     if (!file.read(reinterpret_cast<char*>(rgb.data()), rgb.size())) throw std::runtime_error(path + " is cut off");
   }
+
+  Image(const Image& whole, int64_t left, int64_t top, int64_t right, int64_t bottom) : width(right - left), height(bottom - top) {
+    for (int64_t y = top; y < bottom; y++) {
+      auto row = whole.rgb.begin() + 3 * (y * whole.width + left);
+      rgb.insert(rgb.end(), row, row + 3 * width);
+    }
+  }
 };
 
 struct Model {
@@ -84,26 +91,47 @@ struct Model {
     return run("frame", image, {{"roi", roi}, {"prototypes", rows.empty() ? Floats(about["width"].get<size_t>(), 1) : rows}});
   }
 
-  // Start from the detector at each angle, then from the whole picture at each angle.
-  Outputs find(Image& image, int only = -1) {
+  // The detector on a square of the picture, which may reach past it.
+  Outputs detect(Image& image, float x, float y, float side, float angle) {
+    int64_t left = std::max(x, 0.f), top = std::max(y, 0.f);
+    Image part(image, left, top, std::min<int64_t>(x + side, image.width), std::min<int64_t>(y + side, image.height));
+    Outputs found = run("detect", part, {{"angle", {angle}}});
+    found["roi"][0] += left, found["roi"][1] += top;
+    return {{"next_roi", found["roi"]}, {"presence", found["confidence"]}};
+  }
+
+  // Start from the detector at each angle and in each window, then from the whole picture.
+  Outputs find(Image& image, int studies, int only = -1) {
     Outputs best;
-    int angles = search["degrees"].size();
+    int angles = search["degrees"].size(), windows = search["windows"].size(), starts = 2 * angles + windows;
+    float w = image.width, h = image.height, whole = std::max(w, h), side = search["zoom"].get<float>() * whole;
+    auto angle = [&](int i) -> float { return search["degrees"][i].get<float>() * M_PI / 180; };
     auto merit = [&](Outputs& seen) { return seen["presence"][0] - search["doubt_weight"].get<float>() * seen["doubt"][0]; };
-    for (int i = 0; i < 2 * angles; i++) {
-      if (only >= 0 && i != only % (2 * angles)) continue;
-      bool detect = i < angles;
-      float angle = search["degrees"][i % angles].get<float>() * M_PI / 180, w = image.width, h = image.height;
-      Outputs start = detect ? run("detect", image, {{"angle", {angle}}}) : glance(image, {w / 2, h / 2, std::max(w, h), angle});
-      if (start[detect ? "confidence" : "presence"][0] < search["confidence"]) continue;
-      Outputs seen = run("embed", image, {{"roi", glance(image, start[detect ? "roi" : "next_roi"])["next_roi"]}});
-      if (seen["presence"][0] >= search["sure"] && seen["doubt"][0] <= search["doubt"]) return seen;
-      if (seen["presence"][0] >= search["presence"] && (best.empty() || merit(seen) > merit(best))) best = seen;
+    for (int turn = 0; turn < starts; turn++) {
+      if (only >= 0 && turn != only % starts) continue;
+      int i = turn == 1 ? angles : turn && turn <= angles ? turn - 1 : turn;  // the first window comes second
+      Outputs seen;
+      if (i < angles) {
+        seen = detect(image, 0, 0, whole, angle(i));
+      } else if (i < angles + windows) {
+        Floats place = search["windows"][i - angles];
+        seen = detect(image, place[0] * (w - side), place[1] * (h - side), side, 0);
+      } else {
+        seen = glance(image, {w / 2, h / 2, whole, angle(i - angles - windows)});
+      }
+      for (int study = 0; study < studies && seen["presence"][0] >= search["confidence"]; study++) {
+        seen = run("embed", image, {{"roi", seen["next_roi"]}});
+        if (seen["presence"][0] < search["presence"]) continue;
+        if (best.empty() || merit(seen) > merit(best)) best = seen;
+        float doubt = search["doubt"].get<float>() * std::clamp(best["next_roi"][2] / whole, 0.5f, 1.f);
+        if (best["presence"][0] >= search["sure"] && best["doubt"][0] <= doubt) return best;
+      }
     }
     return best;
   }
 
   void teach(const std::string& name, Image photo) {
-    Outputs shot = find(photo);
+    Outputs shot = find(photo, search["studies"]);
     if (shot.empty()) throw std::runtime_error("nobody is in the photo");
     Floats taught = run("prototype", photo, {{"embeddings", shot["embedding"]}})["prototypes"];
     rows.insert(rows.end(), taught.begin(), taught.end());
@@ -126,6 +154,15 @@ int main(int count, char** arguments) try {
     bool thorough = i == 4;
     for (double* since : {&searched, &started, &studied, &unsettled}) *since += step;
     Outputs seen = roi.empty() ? Outputs() : model.glance(image, roi);
+    bool jumped = !seen.empty() && (seen["doubt"][0] > tracking["jump"] || seen["presence"][0] < person);
+    if (jumped && started >= tracking["unsure_gap"]) {  // The detector looks again.
+      Outputs start = model.detect(image, 0, 0, std::max(image.width, image.height), 0);
+      Floats& found = start["next_roi"];
+      bool close = std::hypot(found[0] - roi[0], found[1] - roi[1]) <= tracking["reach"] * roi[2];
+      if (close && start["presence"][0] >= model.search["confidence"]) seen = model.glance(image, found);
+      else studied = INFINITY;
+      started = 0;
+    }
     if (!seen.empty()) {  // The fast network may cling to furniture, so the better one has the last word.
       roi = seen["next_roi"];
       float presence = seen["presence"][0];
@@ -136,8 +173,8 @@ int main(int count, char** arguments) try {
       }
     }
     if (seen.empty() && (thorough || started >= tracking["idle_gap"])) {
-      // While nobody is in view, try one start at a time, and every other time the first.
-      Outputs found = model.find(image, thorough ? -1 : tries % 2 ? 0 : tries / 2);
+      // While nobody is in view, try one start at a time, mostly the first two.
+      Outputs found = model.find(image, tracking["studies"], thorough ? -1 : tries % 3 < 2 ? tries % 3 : 2 + tries / 3);
       started = 0;
       if (thorough) searched = 0; else tries++;
       if (!found.empty()) roi = found["next_roi"], studied = tracking["unsure_gap"], seen = model.glance(image, roi);

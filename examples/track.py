@@ -41,26 +41,38 @@ def glance(image: np.ndarray, roi: np.ndarray) -> Outputs:
     return run("frame", image=image, roi=roi, prototypes=rows if labels else any_row)
 
 
-def find(image: np.ndarray, only: int | None = None) -> Outputs | None:
-    """Start from the detector at each angle, then from the whole picture at each angle."""
-    starts = [(detect, math.radians(d)) for detect in (True, False) for d in search["degrees"]]
+def find(image: np.ndarray, studies: int, only: int | None = None) -> Outputs | None:
+    """Start from the detector at each angle and in each window, then from the whole picture."""
     (height, width, _), found = image.shape, []
-    for detect, angle in starts if only is None else [starts[only % len(starts)]]:
-        if detect:
-            start = run("detect", image=image, angle=np.array(angle, "f"))
+    angles, side = np.radians(search["degrees"]), search["zoom"] * max(width, height)
+    starts = [("detect", 0, 0, max(width, height), angle) for angle in angles]
+    for across, down in search["windows"]:
+        starts.append(("detect", across * (width - side), down * (height - side), side, 0))
+    starts.insert(1, starts.pop(len(angles)))
+    starts += [("frame", 0, 0, max(width, height), angle) for angle in angles]
+
+    def merit(seen: Outputs) -> float:
+        return float(seen["presence"] - search["doubt_weight"] * seen["doubt"])
+
+    for graph, x, y, size, angle in starts if only is None else [starts[only % len(starts)]]:
+        if graph == "detect":
+            left, top = max(int(x), 0), max(int(y), 0)
+            part = image[top : int(y + size), left : int(x + size)]
+            seen = run("detect", image=part, angle=np.array(angle, "f"))
+            roi, confidence = seen["roi"] + np.array([left, top, 0, 0], "f"), seen["confidence"]
         else:
-            seen = glance(image, np.array([width / 2, height / 2, max(width, height), angle], "f"))
-            start = {"roi": seen["next_roi"], "confidence": seen["presence"]}
-        if start["confidence"] >= search["confidence"]:
-            found.append(run("embed", image=image, roi=glance(image, start["roi"])["next_roi"]))
-            if found[-1]["presence"] >= search["sure"] and found[-1]["doubt"] <= search["doubt"]:
+            seen = glance(image, np.array([width / 2, height / 2, size, angle], "f"))
+            roi, confidence = seen["next_roi"], seen["presence"]
+        for _ in range(studies):
+            if confidence < search["confidence"]:
                 break
+            found.append(seen := run("embed", image=image, roi=roi))
+            roi, confidence, best = seen["next_roi"], seen["presence"], max(found, key=merit)
+            doubt = search["doubt"] * np.clip(best["next_roi"][2] / max(width, height), 0.5, 1)
+            if best["presence"] >= search["sure"] and best["doubt"] <= doubt:
+                return best
     people = [seen for seen in found if seen["presence"] >= search["presence"]]
-    return max(
-        people,
-        key=lambda s: float(s["presence"] - search["doubt_weight"] * s["doubt"]),
-        default=None,
-    )
+    return max(people, key=merit, default=None)
 
 
 # The poses that were exported with the bundle, if any, and then one more.
@@ -69,7 +81,7 @@ if (bundle / "poses.json").exists():
     if poses["fingerprint"] != about["fingerprint"]:
         sys.exit("poses.json belongs to another bundle")
     labels, rows = poses["labels"], np.array(poses["prototypes"], np.float32)
-shot = find(read(sys.argv[3])) or sys.exit(f"nobody is in {sys.argv[3]}")
+shot = find(read(sys.argv[3]), search["studies"]) or sys.exit(f"nobody is in {sys.argv[3]}")
 taught = run("prototype", embeddings=shot["embedding"][None])["prototypes"]
 labels, rows = labels + [sys.argv[2]] * len(taught), np.concatenate([rows, taught])
 
@@ -82,6 +94,16 @@ for number, path in enumerate(sys.argv[4:]):
         t + STEP for t in (searched, started, studied, unsettled)
     )
     seen = None if roi is None else glance(image, roi)
+    jumped = seen and (seen["doubt"] > tracking["jump"] or seen["presence"] < search["presence"])
+    if (
+        jumped and roi is not None and started >= tracking["unsure_gap"]
+    ):  # The detector looks again.
+        start, started = run("detect", image=image, angle=np.array(0, "f")), 0
+        near = math.dist(start["roi"][:2], roi[:2]) <= tracking["reach"] * roi[2]
+        if near and start["confidence"] >= search["confidence"]:
+            seen = glance(image, start["roi"])
+        else:
+            studied = math.inf
     if seen:  # The fast network may cling to furniture, so the better one has the last word.
         roi, sure = seen["next_roi"], seen["presence"] > tracking["sure"]
         lost = seen["presence"] < search["presence"]
@@ -90,8 +112,9 @@ for number, path in enumerate(sys.argv[4:]):
             if presence < tracking["leniency"] * search["presence"]:
                 seen, roi, thorough = None, None, searched >= tracking["search_gap"]
     if not seen and (thorough or started >= tracking["idle_gap"]):
-        # While nobody is in view, try one start at a time, and every other time the first.
-        found, started = find(image, None if thorough else 0 if tries % 2 else tries // 2), 0
+        # While nobody is in view, try one start at a time, mostly the first two.
+        only = None if thorough else tries % 3 if tries % 3 < 2 else 2 + tries // 3
+        found, started = find(image, tracking["studies"], only), 0
         searched, tries = (0, tries) if thorough else (searched, tries + 1)
         if found:
             roi, studied = found["next_roi"], tracking["unsure_gap"]

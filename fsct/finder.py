@@ -10,6 +10,8 @@ from fsct.bundle import Bundle
 from fsct.manifest import Search
 from fsct.skeleton import PIXELS
 
+Start = tuple[np.ndarray, float]  # a region, and the confidence that someone is in it
+
 
 @dataclass(frozen=True, eq=False)
 class Sighting:
@@ -19,7 +21,7 @@ class Sighting:
     presence: float
     next_roi: np.ndarray
     body: np.ndarray | None
-    doubt: float  # `embed` only: how far the picture and its mirror image disagree
+    doubt: float  # how badly the region that was given fits, as a share of its side
     scores: np.ndarray  # `frame` only, as is `match`
     match: float
 
@@ -43,45 +45,65 @@ class Finder:
     def is_person(self, sighting: Sighting, leniency: float = 1) -> bool:
         return not self._search or sighting.presence >= leniency * self._search.presence
 
-    def search(self, pixels: np.ndarray, only: int | None = None) -> Sighting | None:
+    def search(
+        self, pixels: np.ndarray, only: int | None = None, studies: int | None = None
+    ) -> Sighting | None:
         """Try one start after another until a person leaves no doubt, or else keep the best.
 
-        The starts are the detector at each angle, then the whole picture at each angle: the
-        detector needs a face. `only` tries just one, counted round and round.
+        `only` tries just one start, counted round and round. Each look at a start gives the next
+        its region, up to `studies` times.
         """
         if not (search := self._search):
             return self.study(pixels, regions.square(pixels))
-        starts = [
-            (start, angle) for start in (self._detect, self._guess) for angle in search.degrees
-        ]
-        found = []
-        for start, angle in starts if only is None else [starts[only % len(starts)]]:
-            if (roi := start(pixels, math.radians(angle), search)) is None:
-                continue
-            found.append(self.study(pixels, self.glance(pixels, roi).next_roi))
-            if found[-1].presence >= search.sure and found[-1].doubt <= search.doubt:
-                return found[-1]
 
         def merit(sighting: Sighting) -> float:
             return sighting.presence - search.doubt_weight * sighting.doubt
 
-        if found and only is None:
-            found.append(self.study(pixels, max(found, key=merit).next_roi))
+        # The detector needs a face, and not a tiny one.
+        turned = [regions.whole(pixels, math.radians(angle)) for angle in search.degrees]
+        closer = [regions.window(pixels, place, search.zoom) for place in search.windows]
+        starts = [(self._detect, roi) for roi in turned[:1] + closer[:1] + turned[1:] + closer[1:]]
+        starts += [(self._guess, roi) for roi in turned]
+        found = []
+        for start, where in starts if only is None else [starts[only % len(starts)]]:
+            roi, confidence = start(pixels, where, search)
+            for _ in range(studies or search.studies):
+                if confidence < search.confidence:
+                    break
+                found.append(seen := self.study(pixels, roi))
+                roi, confidence, best = seen.next_roi, seen.presence, max(found, key=merit)
+                # The smaller the person, the rougher the start, and the more another look gains.
+                size = min(max(best.next_roi[2] / max(pixels.shape[:2]), 0.5), 1)
+                if best.presence >= search.sure and best.doubt <= size * search.doubt:
+                    return best
         return max(filter(self.is_person, found), key=merit, default=None)
 
-    def _detect(self, pixels: np.ndarray, angle: float, search: Search) -> np.ndarray | None:
-        whole = regions.cut(pixels, regions.whole(pixels), search.size)
-        found = self._bundle.run("detect", image=whole.pixels, angle=np.array(angle, np.float32))
-        return whole.outward(found["roi"]) if found["confidence"] >= search.confidence else None
+    def recover(
+        self, pixels: np.ndarray, roi: np.ndarray, rows: np.ndarray, reach: float
+    ) -> Sighting | None:
+        """Glance afresh at whoever the detector finds, if within `reach` of `roi`."""
+        assert self._search
+        found, confidence = self._detect(pixels, regions.whole(pixels), self._search)
+        if confidence < self._search.confidence or math.dist(found[:2], roi[:2]) > reach * roi[2]:
+            return None
+        seen = self.glance(pixels, found, rows)
+        return seen if self.is_person(seen) else None
 
-    def _guess(self, pixels: np.ndarray, angle: float, search: Search) -> np.ndarray | None:
-        seen = self.glance(pixels, regions.whole(pixels, angle))
-        return seen.next_roi if seen.presence >= search.confidence else None
+    def _detect(self, pixels: np.ndarray, where: np.ndarray, search: Search) -> Start:
+        part = regions.cut(pixels, np.append(where[:3], 0), search.size)
+        found = self._bundle.run("detect", image=part.pixels, angle=np.array(where[3]))
+        return part.outward(found["roi"]), float(found["confidence"])
+
+    def _guess(self, pixels: np.ndarray, where: np.ndarray, search: Search) -> Start:
+        seen = self.glance(pixels, where)
+        return seen.next_roi, seen.presence
 
     def _look(
         self, graph: str, pixels: np.ndarray, roi: np.ndarray, **more: np.ndarray
     ) -> Sighting:
-        part = regions.cut(pixels, roi, self._bundle.manifest.image_size)
+        # The fast network takes single pixels itself, so averaging them first would be wasted.
+        rough = graph == "frame" and self._search is not None
+        part = regions.cut(pixels, roi, self._bundle.manifest.image_size, rough=rough)
         seen = self._bundle.run(graph, image=part.pixels, roi=part.inward(roi), **more)
         if (body := seen.get("landmarks")) is not None:
             body[:, PIXELS] = body[:, PIXELS] * part.factor + part.origin

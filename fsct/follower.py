@@ -1,6 +1,7 @@
 """Follow one person from frame to frame, at a bounded cost."""
 
 import math
+from functools import partial
 from itertools import count
 
 import numpy as np
@@ -40,7 +41,15 @@ class Follower:
         self, pixels: np.ndarray, roi: np.ndarray, rows: np.ndarray
     ) -> tuple[Sighting, Sighting | None] | None:
         seen = self._finder.glance(pixels, roi, rows)
-        was_held, self._held = self._held, self._finder.is_person(seen)
+        was_held, jumped = self._held, seen.doubt > self._settings.jump
+        # After a jump, the fast network often settles on a wrong region, and is sure of it.
+        rested = self._since_start >= self._settings.unsure_gap
+        if was_held and rested and (jumped or not self._finder.is_person(seen)):
+            again = self._finder.recover(pixels, roi, rows, self._settings.reach)
+            seen, self._since_start = again or seen, 0.0
+            if not again:
+                self._since_study = math.inf
+        self._held = self._finder.is_person(seen)
         if self._held:
             self._roi = roi = seen.next_roi
         elif was_held and self._since_search >= self._settings.search_gap:
@@ -59,12 +68,13 @@ class Follower:
         self, pixels: np.ndarray, rows: np.ndarray, *, thorough: bool
     ) -> tuple[Sighting | None, Sighting | None]:
         found = self._roi = None
+        search = partial(self._finder.search, pixels, studies=self._settings.studies)
         if thorough:
-            found, self._since_search, self._since_start = self._finder.search(pixels), 0.0, 0.0
+            found, self._since_search, self._since_start = search(None), 0.0, 0.0
         elif self._since_start >= self._settings.idle_gap:
-            # People mostly walk in upright, so every other try is the first start.
-            others, upright = divmod(next(self._idle), 2)
-            found, self._since_start = self._finder.search(pixels, 0 if upright else others), 0.0
+            # People mostly walk in upright, near or far, so two of three tries are those starts.
+            others, turn = divmod(next(self._idle), 3)
+            found, self._since_start = search(turn if turn < 2 else 2 + others), 0.0
         if found is None:
             return None, None
         seen = self._finder.glance(pixels, found.next_roi, rows)

@@ -4,6 +4,7 @@ A region (`roi`) is float32: centre x, centre y, side in pixels, and angle in ra
 """
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -37,6 +38,14 @@ def whole(pixels: np.ndarray, angle: float = 0) -> np.ndarray:
     return np.array([width / 2, height / 2, max(height, width), angle], np.float32)
 
 
+def window(pixels: np.ndarray, place: Sequence[float], share: float) -> np.ndarray:
+    """A `share` of `whole`. Its `place` goes from (0, 0), top left, to (1, 1), bottom right."""
+    height, width = pixels.shape[:2]
+    side = share * max(height, width)
+    x, y = side / 2 + np.multiply(place, [width - side, height - side])
+    return np.array([x, y, side, 0], np.float32)
+
+
 def square(pixels: np.ndarray) -> np.ndarray:
     """The largest region in the middle of the picture: what an image backbone classifies."""
     roi = whole(pixels)
@@ -44,8 +53,11 @@ def square(pixels: np.ndarray) -> np.ndarray:
     return roi
 
 
-def cut(pixels: np.ndarray, roi: np.ndarray, size: int) -> Cutout:
-    """What a network that samples `roi` at `size` x `size` needs of the picture."""
+def cut(pixels: np.ndarray, roi: np.ndarray, size: int, *, rough: bool = False) -> Cutout:
+    """What a network that samples `roi` at `size` x `size` needs of the picture.
+
+    A `rough` cutout skips pixels where another averages them, at a cost that `size` bounds.
+    """
     x, y, side, angle = roi.tolist()
     reach = side / 2 * (abs(math.cos(angle)) + abs(math.sin(angle))) + 1
     (left, right), (top, bottom) = (
@@ -55,9 +67,14 @@ def cut(pixels: np.ndarray, roi: np.ndarray, size: int) -> Cutout:
     part = pixels[top:bottom, left:right]
     # Bilinear sampling already averages 2 x 2 pixels, so a step of under 3 needs no reducing.
     factor = int(side / size) if side >= 3 * size else 1
-    if factor > 1:
+    origin = np.array([left, top], np.float32)
+    if factor > 1 and rough:
+        # A channel at a time is three times as fast.
+        part = np.stack([part[::factor, ::factor, channel] for channel in range(3)], -1)
+        origin -= (factor - 1) / 2
+    elif factor > 1:
         part = np.asarray(Image.fromarray(part).reduce(factor))
-    return Cutout(np.ascontiguousarray(part), np.array([left, top], np.float32), factor)
+    return Cutout(np.ascontiguousarray(part), origin, factor)
 
 
 def _span(centre: float, reach: float, length: int) -> tuple[int, int]:

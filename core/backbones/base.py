@@ -57,6 +57,10 @@ class Backbone(nn.Module):
     def device(self) -> torch.device:
         return next(self.parameters()).device
 
+    @property
+    def feature_dim(self) -> int:
+        return self.shape.dim
+
     def initialise(self, weights: Path | None) -> bool:
         """Load what a new run starts from: this file, or the backbone's own. False if nothing."""
         raise NotImplementedError
@@ -80,6 +84,11 @@ class Backbone(nn.Module):
     def forward(self, inputs: Tensor) -> Tensor:
         """Prepared inputs (N, ...) -> embeddings (N, width)."""
         raise NotImplementedError
+
+    def with_features(self, inputs: Tensor) -> tuple[Tensor, Tensor]:
+        """The embeddings, and the features (N, feature_dim) that a metric loss trains."""
+        embeddings = self(inputs)
+        return embeddings, embeddings[:, : self.shape.dim]
 
     def look(self, image: Tensor, roi: Tensor, *, careful: bool) -> Outputs:
         """The whole path, as exported: `embedding`, `presence`, `next_roi` and any extras."""

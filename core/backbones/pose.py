@@ -18,11 +18,13 @@ from fsct.manifest import Search
 class PoseBackbone(Backbone):
     shape = Shape(PoseEmbedding.DIM, side_dim=PoseEmbedding.SIDE_DIM)
     image_size = Landmarker.SIZE
+    feature_dim = PoseEmbedding.WIDTH
     licence = "Apache-2.0; BlazePose's weights are Google's, Apache-2.0"
+    method = "fsct-residual"
     invents = True
     search = Search()
     recipe = Recipe(
-        epochs=16,
+        epochs=4,
         episodes=500,
         ways=64,
         shots=(1, 1, 2, 3, 5),
@@ -59,11 +61,15 @@ class PoseBackbone(Backbone):
     def forward(self, inputs: Tensor) -> Tensor:
         return self.embedding(inputs)
 
+    def with_features(self, inputs: Tensor) -> tuple[Tensor, Tensor]:
+        features = self.embedding.features(inputs)
+        return self.embedding.finish(features.detach()), features[:, : self.feature_dim]
+
     def look(self, image: Tensor, roi: Tensor, *, careful: bool) -> Outputs:
         if careful:
             seen = reading.study(self.pretrained.full, image, roi)
         else:
-            seen = reading.glance(self.pretrained.lite, image, roi)
+            seen = reading.glance(self.pretrained.fast, image, roi)
         return seen | self.describe(seen["landmarks"])
 
     def detect(self, image: Tensor, angle: Tensor) -> Outputs:

@@ -1,8 +1,10 @@
 """Start a network from a file of weights. No code in the file is run."""
 
+import hashlib
+from collections.abc import Iterable
 from pathlib import Path
 
-from torch import nn
+from torch import Tensor, nn
 
 from fsct import FsctError
 
@@ -31,3 +33,11 @@ def load_into(network: nn.Module, path: Path) -> None:
                 f"not {tuple(tensor.shape)}"
             )
     network.load_state_dict({name: given[prefix + name] for name in own}, strict=False)
+
+
+def digest(weights: Iterable[Tensor]) -> str:
+    """The SHA-256 of weights as float16, which is how they are stored."""
+    total = hashlib.sha256()
+    for tensor in weights:
+        total.update(tensor.detach().half().cpu().numpy().tobytes())
+    return total.hexdigest()

@@ -109,11 +109,12 @@ class _Heat(nn.Module):
 
 
 class Landmarker(nn.Module):
-    """Crops (B, 3, 256, 256) in 0..1 -> points (B, 39, 5), metres (B, 39, 3), presence logit (B,)
-    and, with `heat` channels, heat logits (B, 39, 64, 64). A point is x, y, z in crop pixels, then
-    the logits of being visible and of lying inside the crop."""
+    """Crops (B, 3, SIZE, SIZE) in 0..1 -> points (B, 39, 5), metres (B, 39, 3), presence logit (B,)
+    and, with `heat` channels, heat logits (B, 39, 64, 64). A point is x, y, z in the crop, then
+    the logits of being visible and of lying inside it."""
 
     SIZE = 256
+    SPAN = 256  # the crop's side in the units of `points`
 
     def __init__(
         self, widths: Sequence[int], head: int, depths: Sequence[int], heat: int = 0
@@ -129,10 +130,43 @@ class Landmarker(nn.Module):
 
     def forward(self, crops: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor | None]:
         stages, top = self.trunk(crops)
+        return *self.read(top), None if self.heat is None else self.heat(stages, top)
+
+    def read(self, top: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         x = self.head(top)
         points, metres = self.points(x).reshape(-1, 39, 5), self.metres(x).reshape(-1, 39, 3)
-        heat = None if self.heat is None else self.heat(stages, top)
-        return points, metres, self.presence(x).flatten(), heat
+        return points, metres, self.presence(x).flatten()
+
+
+class Lite(Landmarker):
+    def __init__(self) -> None:
+        # The heat maps would make it 75 % slower.
+        super().__init__((8, 16, 24, 40, 56, 96), head=192, depths=(3, 4))
+
+
+class Fast(Lite):
+    """Lite for crops of half the side. Its first four blocks, on the largest maps, take half of
+    its time; a short stem that `distillation.py` trains stands in for them."""
+
+    SIZE = 128
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.trunk.stem = nn.Sequential(
+            nn.Conv2d(3, 32, 4, 2, 1),
+            nn.ReLU(),
+            nn.Conv2d(32, 64, 3, 2, 1),
+            nn.ReLU(),
+            _pointwise(64, 24),
+            _Bottleneck(24, 24, 5, 1, 6),
+            _pointwise(24, 24),
+        )
+        for place in range(4):
+            self.trunk.blocks[place] = nn.Identity()
+
+    def inherit(self, lite: Lite) -> None:
+        later = {name: value for name, value in lite.state_dict().items() if ".stem." not in name}
+        self.load_state_dict(later, strict=False)
 
 
 class _Merge(nn.Module):
@@ -162,11 +196,12 @@ class _Anchors(nn.Module):
 
 
 class Detector(nn.Module):
-    """Pictures (B, 3, 224, 224) in -1..1 -> logits (B, 2254) and boxes (B, 2254, 12). A box is the
+    """Pictures (B, 3, 128, 128) in -1..1 -> logits (B, 736) and boxes (B, 736, 12). A box is the
     face's x, y, width and height, then four points; positions are pixels from the anchor."""
 
-    SIZE = 224
-    GRIDS = ((28, 2), (14, 2), (7, 6))  # cells a side, anchors a cell
+    # It was trained at 224. At a third of that cost it does better on people who fill the picture.
+    SIZE = 128
+    GRIDS = ((SIZE // 8, 2), (SIZE // 16, 2), (SIZE // 32, 6))  # cells a side, anchors a cell
 
     def __init__(self) -> None:
         super().__init__()
@@ -185,12 +220,11 @@ class Detector(nn.Module):
 
 
 class Networks(nn.Module):
-    """The three pretrained networks. They are never trained here."""
+    """The three pretrained networks. A training run leaves them as they are."""
 
     def __init__(self) -> None:
         super().__init__()
         self.detector = Detector()
-        # The heat maps would make the lite network 75 % slower.
-        self.lite = Landmarker((8, 16, 24, 40, 56, 96), head=192, depths=(3, 4))
+        self.fast = Fast()
         self.full = Landmarker((16, 24, 32, 64, 88, 144), head=288, depths=(5, 6), heat=48)
         self.requires_grad_(False)

@@ -6,12 +6,13 @@ from torch import Tensor
 
 from core.blazepose.networks import Detector, Landmarker
 from core.sampling import extent, place, sample, sample_nearest, turn
-from fsct.skeleton import LANDMARKS, SWAPPED
+from fsct.skeleton import LANDMARKS
 
 _SIDE = 2.5  # times the distance from the hips to the point above the head, as in its training
 _HIPS, _CROWN = 33, 34
-_SWAPPED = [*SWAPPED, *range(LANDMARKS, 39)]
 _MAIN_JOINTS = [0, 11, 12, 13, 14, 15, 16, 23, 24, 25, 26, 27, 28]
+_SNUG = 0.95  # a person who fills less of what they should is too small for the region
+_DARKEST = 50  # brightening more than five times would only raise noise
 _ENOUGH_JOINTS = 8  # a body cut off at the hips still has as many
 
 
@@ -19,7 +20,9 @@ def detect(network: Detector, image: Tensor, angle: Tensor) -> dict[str, Tensor]
     """The most prominent person, with the whole picture turned by `angle`."""
     sides = extent(image)
     whole = torch.cat([sides / 2, sides.amax(0, keepdim=True), angle[None]])
-    logits, boxes = network(sample(image, whole, network.SIZE, black_outside=True) / 127.5 - 1)
+    logits, boxes = network(
+        2 * brighten(sample(image, whole, network.SIZE, black_outside=True)) - 1
+    )
     confidence, boxes = logits.sigmoid().T, boxes[0] / network.SIZE
     faces, hips, crowns = (boxes[:, i : i + 2] + _anchors() for i in (0, 4, 6))
     # Of the detections that are nearly as sure as the best, the largest leads.
@@ -32,26 +35,23 @@ def detect(network: Detector, image: Tensor, angle: Tensor) -> dict[str, Tensor]
 
 
 def glance(network: Landmarker, image: Tensor, roi: Tensor) -> dict[str, Tensor]:
-    """The landmarks in a region, from one pass."""
-    bodies, presence = _landmarks(network, sample_nearest(image, roi, network.SIZE))
-    return _in_picture(bodies[0], roi, image) | {"presence": presence[0]}
+    """The landmarks in a region, by the fast network."""
+    return _landmarks(network, sample_nearest(image, roi, network.SIZE), roi, image)
 
 
 def study(network: Landmarker, image: Tensor, roi: Tensor) -> dict[str, Tensor]:
-    """The mean of a region's landmarks and its mirror image's. Their distance is the `doubt`."""
-    crop = sample(image, roi, network.SIZE)
-    (body, other), presence = _landmarks(network, torch.cat([crop, crop.flip(3)]))
-    other = other * torch.tensor([-1.0, 1, 1, -1, 1, 1]) + torch.tensor([1.0, 0, 0, 0, 0, 0])
-    # The network may take one of the two for a view from behind, and not swap left and right.
-    options = torch.stack([other[_SWAPPED], other])
-    gaps = (options - body)[:, _MAIN_JOINTS, :2].norm(dim=2).mean(1)
-    other = torch.where(gaps[0] <= gaps[1], options[0], options[1])
-    seen = _in_picture((body + other) / 2, roi, image)
-    return seen | {"presence": presence.mean(), "doubt": gaps.min()}
+    """The same by the full one."""
+    return _landmarks(network, sample(image, roi, network.SIZE), roi, image)
+
+
+def brighten(crops: Tensor) -> Tensor:
+    """Crops in 0..255 -> 0..1, with the brightest patch white: rooms are dimmer than photos."""
+    patches = F.avg_pool2d(crops, crops.shape[-1] // 16)
+    return crops / patches.amax((1, 2, 3), keepdim=True).clamp(min=_DARKEST)
 
 
 def _anchors() -> Tensor:
-    """The centres of the detector's anchors, (2254, 2) as shares of its input."""
+    """The centres of the detector's anchors, (736, 2) as shares of its input."""
     centres = [
         [(column + 0.5) / cells, (row + 0.5) / cells]
         for cells, count in Detector.GRIDS
@@ -69,19 +69,34 @@ def _region(hips: Tensor, crown: Tensor) -> Tensor:
     return torch.stack([hips[0], hips[1], side, torch.atan2(x, -y)])
 
 
-def _landmarks(network: Landmarker, crops: Tensor) -> tuple[Tensor, Tensor]:
-    """Crops in 0..255 -> bodies (B, 39, 6) in the crop's own axes and shares, and presence (B,)."""
-    points, metres, presence, heat = network(crops / 255)
-    shares, presence = points[..., :2] / network.SIZE, presence.sigmoid()
+def _landmarks(network: Landmarker, crop: Tensor, roi: Tensor, image: Tensor) -> dict[str, Tensor]:
+    points, metres, presence, heat = network(brighten(crop))
+    shares, presence = points[0, :, :2] / network.SPAN, presence[0].sigmoid()
     if heat is not None:
         shares, peaks = _sharpen(shares, heat)
         # The presence output says yes to most animals and furniture; the heat maps do not.
-        presence = presence * peaks[:, _MAIN_JOINTS].topk(_ENOUGH_JOINTS).values.mean(1)
-    return torch.cat([shares, points[..., 3:4].sigmoid(), metres], -1), presence
+        presence = presence * peaks[_MAIN_JOINTS].topk(_ENOUGH_JOINTS).values.mean()
+    pixels, metres = place(shares, roi), metres[0]
+    inside = torch.minimum(pixels + 1, extent(image) + 1 - pixels).amin(1, keepdim=True).clamp(0, 1)
+    visibility = points[0, :, 3:4].sigmoid() * inside
+    body = torch.cat([pixels, visibility, metres[:, :2] @ turn(roi[3]), metres[:, 2:]], 1)
+    return {
+        "landmarks": body[:LANDMARKS],
+        "next_roi": _region(pixels[_HIPS], pixels[_CROWN]),
+        "presence": presence,
+        "doubt": _misfit(shares[_HIPS : _CROWN + 1]),
+    }
+
+
+def _misfit(ends: Tensor) -> Tensor:
+    """How far the hips and the crown (2, 2) are from their places in a region that fits."""
+    astray = (ends - torch.tensor([[0.5, 0.5], [0.5, 0.5 - 1 / _SIDE]])).norm(dim=1).mean()
+    # A loose region wastes pixels, yet each look tightens it only a little.
+    return astray + (_SNUG / _SIDE - (ends[0] - ends[1]).norm()).relu()
 
 
 def _sharpen(points: Tensor, heat: Tensor) -> tuple[Tensor, Tensor]:
-    """Move points (B, 39, 2) to the centre of the heat around them. Also returns its peaks."""
+    """Move points (39, 2) to the centre of the heat around them. Also returns its peaks."""
     cells = heat.shape[-1]
     window = torch.tensor([[x, y] for y in range(-3, 4) for x in range(-3, 4)])
     around = points.reshape(-1, 1, 2) + window / cells
@@ -91,13 +106,5 @@ def _sharpen(points: Tensor, heat: Tensor) -> tuple[Tensor, Tensor]:
     weights = F.grid_sample(maps, grid, "bilinear", "border", False).sigmoid()[:, 0]
     centre = (weights @ around / (weights.sum(-1, keepdim=True) + 1e-6)).reshape_as(points)
     # MediaPipe switches over at a heat of 0.5; a ramp keeps the landmarks from jumping there.
-    peaks = weights.amax(-1).reshape(-1, 39)
+    peaks = weights.amax(-1).flatten()
     return points + (peaks[..., None] * 5 - 2).clamp(0, 1) * (centre - points), peaks
-
-
-def _in_picture(body: Tensor, roi: Tensor, image: Tensor) -> dict[str, Tensor]:
-    pixels = place(body[:, :2], roi)
-    inside = torch.minimum(pixels + 1, extent(image) + 1 - pixels).amin(1, keepdim=True).clamp(0, 1)
-    columns = [pixels, body[:, 2:3] * inside, body[:, 3:5] @ turn(roi[3]), body[:, 5:]]
-    landmarks = torch.cat(columns, 1)[:LANDMARKS]
-    return {"landmarks": landmarks, "next_roi": _region(pixels[_HIPS], pixels[_CROWN])}

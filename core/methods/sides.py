@@ -4,8 +4,10 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-_SAME_SHAPE = 0.85  # the least cosine between two rows that are one pose on two sides
-_OPPOSITE = -0.15  # the most that their sides' dot product may be
+# The least cosine between two rows that are one pose on two sides. Near neighbours that were
+# photographed from opposite sides can pass too: 0.96 cost 1.2 points on held-out poses.
+_SAME_SHAPE = 0.975
+_OPPOSITE, _FAINT = 0.5, 0.05  # 1 is exactly opposite; sides under `_FAINT` are noise
 _PENALTY = 6.0  # in logits, for the twin on the wrong side
 
 
@@ -14,7 +16,9 @@ def break_ties(logits: Tensor, queries: Tensor, rows: Tensor, side_dim: int) -> 
     top, best = logits.max(1, keepdim=True)
     shapes, sides = F.normalize(rows[:, :-side_dim], dim=-1), rows[:, -side_dim:]
     leader = best[:, 0]
-    twin = (shapes[leader] @ shapes.T > _SAME_SHAPE) & (sides[leader] @ sides.T < _OPPOSITE)
+    strength = sides.square().sum(1)
+    opposition = -2 * sides[leader] @ sides.T / (strength[best] + strength + _FAINT)
+    twin = (shapes[leader] @ shapes.T > _SAME_SHAPE) & (opposition > _OPPOSITE)
     agreement = queries[:, -side_dim:] @ sides.T
     # Positive where the query is on the twin's side, not the leader's.
     lean = torch.tanh(2 * (agreement - agreement.gather(1, best)))

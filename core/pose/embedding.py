@@ -42,9 +42,13 @@ class PoseEmbedding(nn.Module):
 
     DIM = 64
     SIDE_DIM = 2 * len(_LIMBS)
+    WIDTH = 256
+    ends: Tensor  # joints -> limbs
 
-    def __init__(self, width: int = 256, depth: int = 2) -> None:
+    def __init__(self, depth: int = 2) -> None:
         super().__init__()
+        width, (starts, ends) = self.WIDTH, F.one_hot(torch.tensor(_PAIRS).T, len(JOINTS))
+        self.register_buffer("ends", (ends - starts).float(), persistent=False)
         self.first = nn.Linear(5 * len(_PAIRS) + 4 * len(JOINTS), width)
         self.blocks = nn.ModuleList(
             nn.Sequential(
@@ -55,15 +59,22 @@ class PoseEmbedding(nn.Module):
         self.last = nn.Sequential(nn.LayerNorm(width), nn.GELU(), nn.Linear(width, self.DIM))
 
     def forward(self, figures: Tensor) -> Tensor:
+        return self.finish(self.features(figures))
+
+    def features(self, figures: Tensor) -> Tensor:
+        """(N, WIDTH + SIDE_DIM): all but the last layer."""
         figures = views(figures)
-        starts, ends = (figures[..., list(joints), :3] for joints in zip(*_PAIRS, strict=True))
-        flat, solid = _direction((ends - starts)[..., :2]), _direction(ends - starts)
+        limbs = self.ends @ figures[..., :3]
+        flat, solid = _direction(limbs[..., :2]), _direction(limbs)
         x = self.first(torch.cat([part.flatten(-2) for part in (flat, solid, figures)], -1))
         for block in self.blocks:
             x = x + block(x)
-        shape = F.normalize(self.last(x).mean(0), dim=-1)
         side = (flat[0] - flat[1])[:, : 2 * len(_LIMBS) : 2].flatten(1) / 2
-        return torch.cat([shape, side], -1)
+        return torch.cat([self.last[:2](x).mean(0), side], -1)
+
+    def finish(self, features: Tensor) -> Tensor:
+        hidden, side = features[:, : -self.SIDE_DIM], features[:, -self.SIDE_DIM :]
+        return torch.cat([F.normalize(self.last[2](hidden), dim=-1), side], -1)
 
 
 def _direction(limbs: Tensor) -> Tensor:

@@ -16,9 +16,9 @@ _UNBENT = 0.05  # the share of classes that stay real
 _ONE_PERSON = 0.3  # the share whose members are all one photo, as when users teach themselves
 _LIMB, _WAIST, _ROLL = 0.25, 0.15, 0.3  # the chance that each joint, or the whole body, turns
 _BOTH_SIDES = 0.4
-_LEAST_BEND = 0.4  # anything smaller is the same pose
-_WOBBLE = 0.1
-_OTHER_CAMERA, _PITCH, _TILT = 0.6, 0.12, 0.08
+_LEAST_BEND = 0.25  # anything smaller is the same pose
+_WOBBLE = 0.05
+_OTHER_CAMERA, _PITCH, _TILT = 0.4, 0.12, 0.08
 _NOISE, _DEPTH_NOISE, _DEPTH_SCALE = 0.02, 0.1, 0.4
 
 # Each pivot with the joints that hang from it: the left ones, then the right ones.

@@ -1,9 +1,7 @@
 """Landmarks to train on, found by the default bundle exactly as it finds them in use."""
 
 import zlib
-from collections import deque
 from collections.abc import Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +10,7 @@ from PIL import Image, ImageEnhance, ImageFilter
 from torch import Tensor
 
 import fsct
-from fsct import images
+from fsct import images, parallel
 from fsct.finder import Finder
 
 # Each variant after the first: whether the photo is spoilt, and whether the full network sees it.
@@ -21,14 +19,8 @@ _VARIANTS = [(False, False), (False, True), (True, False), (True, False), (True,
 
 def collect(files: Iterable[Path], *, varied: bool) -> Iterator[Tensor | None]:
     """Each photo's bodies (variants, 33, 6), or None. Variants carry the networks' real errors."""
-    finder, workers = fsct.load(threads=1).finder, torch.get_num_threads()
-    with ThreadPoolExecutor(workers) as pool:
-        pending: deque[Future[Tensor | None]] = deque()
-        for file in files:
-            pending.append(pool.submit(_bodies, finder, file, varied))
-            if len(pending) > workers:
-                yield pending.popleft().result()
-        yield from (future.result() for future in pending)
+    finder = fsct.load(threads=1).finder
+    return parallel.ordered(lambda file: _bodies(finder, file, varied), files)
 
 
 def _bodies(finder: Finder, file: Path, varied: bool) -> Tensor | None:

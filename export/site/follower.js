@@ -31,8 +31,15 @@ export class Follower {
   }
 
   async #keep(pixels, rows) {
-    const { search_gap, study_gap, unsure_gap, sure, leniency } = this.#settings;
-    const seen = await this.#finder.glance(pixels, this.#roi, rows), wasHeld = this.#held;
+    const { search_gap, study_gap, unsure_gap, sure, leniency, jump, reach } = this.#settings;
+    const wasHeld = this.#held;
+    let seen = await this.#finder.glance(pixels, this.#roi, rows);
+    if (wasHeld && this.#since.start >= unsure_gap && (seen.doubt > jump || !this.#finder.isPerson(seen))) {
+      const again = await this.#finder.recover(pixels, this.#roi, rows, reach);
+      this.#since.start = 0;
+      if (again) seen = again;
+      else this.#since.study = Infinity;
+    }
     this.#held = this.#finder.isPerson(seen);
     if (this.#held) this.#roi = seen.nextRoi;
     else if (wasHeld && this.#since.search >= search_gap) return null;
@@ -46,11 +53,11 @@ export class Follower {
   async #find(pixels, rows, thorough) {
     let found = (this.#roi = null);
     if (thorough) {
-      found = await this.#finder.search(pixels);
+      found = await this.#finder.search(pixels, null, this.#settings.studies);
       this.#since.search = this.#since.start = 0;
     } else if (this.#since.start >= this.#settings.idle_gap) {
       const turn = this.#idle++;
-      found = await this.#finder.search(pixels, turn % 2 ? 0 : turn / 2);
+      found = await this.#finder.search(pixels, turn % 3 < 2 ? turn % 3 : 2 + Math.floor(turn / 3), this.#settings.studies);
       this.#since.start = 0;
     }
     if (!found) return null;

@@ -73,6 +73,9 @@ class Provider:
         onnxruntime, provider = runtime(), self._provider
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = self._threads or 0
+        # Cutouts change size all the time, and each size would get a memory plan of its own.
+        options.enable_mem_pattern = False
+        options.enable_cpu_mem_arena = graph == "frame"  # the others need not keep their memory
         options.log_severity_level = 4
         # Each graph has a pool of its own; one that spins on takes the cores from the next.
         options.add_session_config_entry("session.force_spinning_stop", "1")

@@ -10,6 +10,7 @@ from safetensors.torch import save_file
 import fsct
 from core import plans, runs
 from core.checkpoint import Checkpoint
+from fsct.mannequin import STANCES, body
 from tests import mishaps
 from tests.stored import SAMPLES
 from tests.support import picture
@@ -39,7 +40,11 @@ def test_a_format_1_checkpoint_of_the_pose_backbone(tmp_path):
     packed = SAMPLES / "pose-checkpoint-1.safetensors.gz"
     (path := tmp_path / packed.stem).write_bytes(gzip.decompress(packed.read_bytes()))
     expected = json.loads((SAMPLES / "pose-checkpoint-1.json").read_bytes())
-    assert answers(path) == pytest.approx(expected, abs=2e-3)
+    model = Checkpoint.load(path).model
+    bodies = (torch.tensor(body(STANCES[pose])) for pose in ("tree", "warrior"))
+    vectors = torch.stack([model.backbone.describe(own)["embedding"] for own in bodies])
+    found = model.episode(vectors[:, None], vectors).flatten().tolist()
+    assert found == pytest.approx(expected, abs=1e-4)
 
 
 @pytest.mark.parametrize("kept", [0, 7, 500, -1])

@@ -46,7 +46,10 @@ async (manifest) => {
       const part = cut(pixels, roi, 16);
       return [part.image.dims, part.inward(roi)];
     },
-    pixels: (roi) => [...cut(pixels, roi, 16).image.data],
+    pixels([roi, rough]) {
+      const part = cut(pixels, roi, 16, rough);
+      return [[...part.image.data], part.inward(roi)];
+    },
     difference: (given) => difference(...given),
     name: cleanName,
   };

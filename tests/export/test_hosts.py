@@ -15,7 +15,7 @@ from fsct.coaching.holds import HoldTimer
 from fsct.coaching.routine import Step
 from fsct.coaching.run import Run
 from fsct.finder import Finder
-from fsct.library import clean_name
+from fsct.names import clean_name
 from fsct.prototypes import Prototypes
 from fsct.result import Result
 from tests.app.web.harness import launch
@@ -139,5 +139,8 @@ def test_random_streams(javascript, seed):
     assert javascript("track", frames) == track(frames)
 
     roi = np.float32(random.uniform([-9, -9, 1, -4], [70, 55, 120, 4]))
-    expected = regions.cut(PIXELS, roi, 16).pixels.flatten().astype(int)
-    assert np.abs(javascript("pixels", roi.tolist()) - expected).max() <= 1
+    for rough in (False, True):
+        part = regions.cut(PIXELS, roi, 16, rough=rough)
+        pixels, inward = javascript("pixels", [roi.tolist(), rough])
+        assert np.abs(pixels - part.pixels.flatten().astype(int)).max() <= 1
+        assert inward == pytest.approx(part.inward(roi), abs=1e-4)

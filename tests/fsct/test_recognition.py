@@ -171,3 +171,47 @@ def test_the_runtime_imports_none_of_the_rest():
     )
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"torch", "gradio", "cv2", "app", "core", "export"} & set(loaded)
+
+
+def with_two(near, far):
+    """A large figure in one half of the picture, and a smaller one in the other."""
+    large = mannequin.draw(near, None, Scene((1000, 480), centre=0.25))
+    small = mannequin.draw(far, STRANGER, Scene((1000, 480), scale=0.27, centre=0.72))
+    return np.concatenate([large[:, :500], small[:, 500:]], 1)
+
+
+def test_a_photo_of_two_uses_the_more_prominent(library):
+    photo = with_two(STANCES["tree"], STANCES["warrior"])
+    assert [library.classify(view).label for view in (photo, photo[:, ::-1])] == ["tree"] * 2
+
+
+def test_the_tracker_stays_on_its_person_when_a_larger_one_comes_and_even_after_a_jump(library):
+    tracker, tree, warrior = library.tracker(), STANCES["tree"], STANCES["warrior"]
+    both = with_two(tree, warrior)
+    frames = [with_two(None, warrior)] * 15 + [both] * 75 + [np.roll(both, 35, 1)] * 30
+    results = [tracker.update(frame, i / 30) for i, frame in enumerate(frames)]
+    assert {result.label for result in results} == {"warrior"}
+    assert min(result.landmarks[23, 0] for result in results) > 500
+
+
+def test_someone_small_in_a_corner_of_a_dim_room_is_found(library):
+    pixels = picture("warrior", None, Scene(scale=0.2, centre=0.2)) // 4
+    assert library.classify(pixels).label == "warrior"
+
+
+def test_standing_about_is_unknown(model, shots):
+    poses = fsct.Library(model)
+    for pose in ("tree", "warrior", "triangle", "star"):
+        poses.add(pose, shots[pose])
+    walking = STANCES["mountain"].with_limbs(left_leg=(18, 5), right_leg=(-15, -25), facing=1)
+    for stance in (STANCES["mountain"], walking):
+        assert poses.classify(mannequin.draw(stance, STRANGER)).status == "unknown"
+
+
+@pytest.mark.parametrize("size", [(320, 240), (1920, 1080), (3840, 2160)])
+def test_live_landmarks_are_on_the_joints_at_any_size(library, size):
+    scene, tracker = Scene(size, scale=0.35, centre=0.4), library.tracker()
+    frame = picture("tree", None, scene)
+    found = [tracker.update(frame, i / 30) for i in range(4)][-1].landmarks
+    error = np.linalg.norm(found - mannequin.body(STANCES["tree"], scene=scene)[:, :2], axis=1)
+    assert error[11:29].mean() < 0.03 * size[1]
