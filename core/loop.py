@@ -168,7 +168,12 @@ class Loop:
                 "processes; choose another --out, or delete it first"
             )
         self._objective.load_state_dict(state["weights"], strict=False)
-        self._optimiser.load_state_dict(state["optimiser"])
+        try:
+            self._optimiser.load_state_dict(state["optimiser"])
+        except ValueError:
+            raise FsctError(
+                f"another release began the run in {self._folder}; choose another --out"
+            ) from None
         if state["scaler"] and self._accelerator.scaler:
             self._accelerator.scaler.load_state_dict(state["scaler"])
         self.history = state["history"]

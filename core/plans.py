@@ -81,7 +81,7 @@ def complete(settings: Settings, shows_people: Callable[[], bool]) -> Plan:
     if "pretraining" in settings:
         seed = settings.get("training", {}).get("seed")
         own["pretraining"] = asdict(_PRETRAINING) | {"seed": seed}
-    if rate := scorer.learning_rate:
+    if (rate := scorer.learning_rate) and not settings.get("training", {}).get("learning_rate"):
         own["training"]["learning_rate"] = rate
         if backbone.recipe.metric_loss:  # the embedding has a loss of its own, and keeps its pace
             own["training"]["encoder_rate"] = backbone.recipe.learning_rate / rate

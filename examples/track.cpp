@@ -93,8 +93,8 @@ struct Model {
 
   // The detector on a square of the picture, which may reach past it.
   Outputs detect(Image& image, float x, float y, float side, float angle) {
-    int64_t left = std::max(x, 0.f), top = std::max(y, 0.f);
-    Image part(image, left, top, std::min<int64_t>(x + side, image.width), std::min<int64_t>(y + side, image.height));
+    int64_t left = x, top = y;
+    Image part(image, left, top, std::min<int64_t>(std::ceil(x + side), image.width), std::min<int64_t>(std::ceil(y + side), image.height));
     Outputs found = run("detect", part, {{"angle", {angle}}});
     found["roi"][0] += left, found["roi"][1] += top;
     return {{"next_roi", found["roi"]}, {"presence", found["confidence"]}};
@@ -104,7 +104,8 @@ struct Model {
   Outputs find(Image& image, int studies, int only = -1) {
     Outputs best;
     int angles = search["degrees"].size(), windows = search["windows"].size(), starts = 2 * angles + windows;
-    float w = image.width, h = image.height, whole = std::max(w, h), side = search["zoom"].get<float>() * whole;
+    float w = image.width, h = image.height, whole = std::max(w, h);
+    float side = search["zoom"].get<float>() * std::min(whole, 4 * std::min(w, h) / 3);
     auto angle = [&](int i) -> float { return search["degrees"][i].get<float>() * M_PI / 180; };
     auto merit = [&](Outputs& seen) { return seen["presence"][0] - search["doubt_weight"].get<float>() * seen["doubt"][0]; };
     for (int turn = 0; turn < starts; turn++) {
@@ -159,7 +160,8 @@ int main(int count, char** arguments) try {
       Outputs start = model.detect(image, 0, 0, std::max(image.width, image.height), 0);
       Floats& found = start["next_roi"];
       bool close = std::hypot(found[0] - roi[0], found[1] - roi[1]) <= tracking["reach"] * roi[2];
-      if (close && start["presence"][0] >= model.search["confidence"]) seen = model.glance(image, found);
+      Outputs again = close && start["presence"][0] >= model.search["confidence"] ? model.glance(image, found) : Outputs();
+      if (!again.empty() && again["presence"][0] >= person) seen = again;
       else studied = INFINITY;
       started = 0;
     }

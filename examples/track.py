@@ -44,7 +44,8 @@ def glance(image: np.ndarray, roi: np.ndarray) -> Outputs:
 def find(image: np.ndarray, studies: int, only: int | None = None) -> Outputs | None:
     """Start from the detector at each angle and in each window, then from the whole picture."""
     (height, width, _), found = image.shape, []
-    angles, side = np.radians(search["degrees"]), search["zoom"] * max(width, height)
+    angles = np.radians(search["degrees"])
+    side = search["zoom"] * min(max(width, height), 4 / 3 * min(width, height))
     starts = [("detect", 0, 0, max(width, height), angle) for angle in angles]
     for across, down in search["windows"]:
         starts.append(("detect", across * (width - side), down * (height - side), side, 0))
@@ -56,8 +57,8 @@ def find(image: np.ndarray, studies: int, only: int | None = None) -> Outputs | 
 
     for graph, x, y, size, angle in starts if only is None else [starts[only % len(starts)]]:
         if graph == "detect":
-            left, top = max(int(x), 0), max(int(y), 0)
-            part = image[top : int(y + size), left : int(x + size)]
+            left, top = int(x), int(y)
+            part = image[top : math.ceil(y + size), left : math.ceil(x + size)]
             seen = run("detect", image=part, angle=np.array(angle, "f"))
             roi, confidence = seen["roi"] + np.array([left, top, 0, 0], "f"), seen["confidence"]
         else:
@@ -100,8 +101,9 @@ for number, path in enumerate(sys.argv[4:]):
     ):  # The detector looks again.
         start, started = run("detect", image=image, angle=np.array(0, "f")), 0
         near = math.dist(start["roi"][:2], roi[:2]) <= tracking["reach"] * roi[2]
-        if near and start["confidence"] >= search["confidence"]:
-            seen = glance(image, start["roi"])
+        likely = near and start["confidence"] >= search["confidence"]
+        if likely and (again := glance(image, start["roi"]))["presence"] >= search["presence"]:
+            seen = again
         else:
             studied = math.inf
     if seen:  # The fast network may cling to furniture, so the better one has the last word.

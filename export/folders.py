@@ -41,6 +41,8 @@ def bundle_files(folder: Path) -> list[str]:
 def copy_bundle(source: Path, folder: Path) -> None:
     for name in bundle_files(source):
         shutil.copyfile(source / name, folder / name)
+    # Hosts in other languages need the keys that an earlier bundle leaves to their defaults.
+    read_manifest(source).write(folder)
 
 
 @contextmanager

@@ -25,7 +25,7 @@ class Search:
 
     size: int = 128  # the side of the detector's input
     degrees: tuple[float, ...] = (0, 180, 90, 270)
-    # Someone small is looked for in windows of this share of the longer side, at these places.
+    # Someone small is looked for in windows of this size, at these places; see `regions.window`.
     zoom: float = 0.6
     windows: tuple[tuple[float, float], ...] = ((0.5, 0.5), (0, 1), (1, 1), (0, 0), (1, 0))
     confidence: float = 0.15  # the least that any look needs to be followed up
@@ -58,7 +58,7 @@ class Tracking:
 class Manifest:
     fingerprint: str
     graphs: dict[str, str]
-    image_size: int  # the side at which `frame` and `embed` sample their region
+    image_size: int  # the side at which `embed` samples its region; `frame` needs no more
     width: int  # of an embedding and of a prototype row
     match_threshold: float
     search: Search | None  # None where the bundle classifies whole pictures

@@ -39,9 +39,9 @@ def whole(pixels: np.ndarray, angle: float = 0) -> np.ndarray:
 
 
 def window(pixels: np.ndarray, place: Sequence[float], share: float) -> np.ndarray:
-    """A `share` of `whole`. Its `place` goes from (0, 0), top left, to (1, 1), bottom right."""
+    """A `share` of `whole`, or less of a long picture, at a `place` from (0, 0) to (1, 1)."""
     height, width = pixels.shape[:2]
-    side = share * max(height, width)
+    side = share * min(max(height, width), 4 / 3 * min(height, width))
     x, y = side / 2 + np.multiply(place, [width - side, height - side])
     return np.array([x, y, side, 0], np.float32)
 

@@ -4,7 +4,7 @@ export const whole = ({ width, height }, angle = 0) => [width / 2, height / 2, M
 export const square = ({ width, height }) => [width / 2, height / 2, Math.min(width, height), 0];
 
 export function windowOf({ width, height }, [across, down], share) {
-  const side = share * Math.max(width, height);
+  const side = share * Math.min(Math.max(width, height), (4 / 3) * Math.min(width, height));
   return [side / 2 + across * (width - side), side / 2 + down * (height - side), side, 0];
 }
 

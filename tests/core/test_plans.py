@@ -51,3 +51,9 @@ def test_a_wrong_setting_is_named(tmp_path, text, message):
     (tmp_path / "mine.toml").write_text(text)
     with pytest.raises(fsct.FsctError, match=message):
         plan(plans.read(tmp_path / "mine.toml"))
+
+
+def test_the_pose_embedding_keeps_its_pace_unless_a_rate_is_given():
+    for given, expected in (({}, 2e-3), ({"learning_rate": 5e-4}, 5e-4)):
+        recipe = plans.complete({"training": given}, lambda: True).training
+        assert recipe.learning_rate * recipe.encoder_rate == pytest.approx(expected)

@@ -114,6 +114,16 @@ def test_poses_of_another_bundle_are_refused(with_poses, image_bundle):
         fsct.ExportedPoses(fsct.load(with_poses), with_poses / "bundle.json")
 
 
+def test_an_earlier_manifest_is_exported_with_every_key_that_hosts_read(tmp_path):
+    source = shutil.copytree(asset("bundle"), tmp_path / "earlier")
+    about = json.loads((source / "bundle.json").read_bytes())
+    del about["search"]["windows"], about["tracking"]
+    (source / "bundle.json").write_text(json.dumps(about))
+    (source / "SHA256SUMS").unlink()
+    pipeline.export(source, tmp_path / "out")
+    assert (tmp_path / "out/bundle.json").read_text() == asset("bundle/bundle.json").read_text()
+
+
 def test_a_bundle_from_before_checks_runs_and_says_why_it_cannot_be_verified(tmp_path):
     old = shutil.copytree(asset("bundle"), tmp_path / "old", ignore=lambda *_: [checks.CHECKS])
     fields = json.loads((old / "bundle.json").read_bytes())
