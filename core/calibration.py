@@ -1,7 +1,5 @@
 """Set where "unknown" begins, from validation classes that are asked about but not taught."""
 
-from itertools import chain
-
 import numpy as np
 import torch
 
@@ -10,34 +8,27 @@ from core.model import FewShotModel
 
 THRESHOLD = 0.5
 _WAYS, _SHOTS = 5, (1, 3, 5)
-_ACCEPTED = 0.95  # this level was nearly the same on easy and on hard held-out poses
 
 
 def calibrate(
     model: FewShotModel, subject: TorchSubject, count: int, seed: int
 ) -> dict[str, float]:
-    """Scale `match` so that at `THRESHOLD` as many taught poses are accepted as others refused.
-
-    Where validation classes are far apart, that would let any near neighbour in. So it is never
-    below what accepts `_ACCEPTED` of the pictures of poses with the most shots.
-    """
+    """Scale `match` so that at `THRESHOLD` as many taught poses are accepted as others refused."""
     ways = min(_WAYS, len(subject.embeddings) - 1)
     strangers = min(_WAYS, len(subject.embeddings) - ways)
-    fits = [
-        [
-            (trial.fit[trial.truth < ways], trial.fit[trial.truth >= ways])
-            for trial in trials(
-                subject, count, ways=ways, shots=shots, seed=seed + shots, strangers=strangers
-            )
-        ]
+    runs = [
+        trial
         for shots in _SHOTS
+        for trial in trials(
+            subject, count, ways=ways, shots=shots, seed=seed + shots, strangers=strangers
+        )
     ]
-    taught, others = map(np.concatenate, zip(*chain(*fits), strict=True))
-    floor = np.quantile(np.concatenate([own for own, _ in fits[-1]]), 1 - _ACCEPTED)
+    taught = np.concatenate([trial.fit[trial.truth < ways] for trial in runs])
+    others = np.concatenate([trial.fit[trial.truth >= ways] for trial in runs])
     shares = np.linspace(0, 1, 1001)
     lower, upper = np.quantile(taught, shares), np.quantile(others, 1 - shares)
     crossing = np.argmin(np.abs(lower - upper))
-    boundary = max((lower[crossing] + upper[crossing]) / 2, floor)
+    boundary = (lower[crossing] + upper[crossing]) / 2
     # The median taught picture gets a match of 0.95, whatever the scorer's scale.
     slope = 3 / max(np.median(taught) - boundary, taught.std() / 2, 1e-6)
     model.calibration.copy_(torch.tensor([slope, -slope * boundary]))
