@@ -100,35 +100,42 @@ struct Model {
     return {{"next_roi", found["roi"]}, {"presence", found["confidence"]}};
   }
 
-  // Start from the detector at each angle and in each window, then from the whole picture.
+  // Start from the detector, at each angle and in each window, and from the fast network.
   Outputs find(Image& image, int studies, int only = -1) {
-    Outputs best;
-    int angles = search["degrees"].size(), windows = search["windows"].size(), starts = 2 * angles + windows;
-    float w = image.width, h = image.height, whole = std::max(w, h);
-    float side = search["zoom"].get<float>() * std::min(whole, 4 * std::min(w, h) / 3);
-    auto angle = [&](int i) -> float { return search["degrees"][i].get<float>() * M_PI / 180; };
-    auto merit = [&](Outputs& seen) { return seen["presence"][0] - search["doubt_weight"].get<float>() * seen["doubt"][0]; };
-    for (int turn = 0; turn < starts; turn++) {
-      if (only >= 0 && turn != only % starts) continue;
-      int i = turn == 1 ? angles : turn && turn <= angles ? turn - 1 : turn;  // the first window comes second
-      Outputs seen;
-      if (i < angles) {
-        seen = detect(image, 0, 0, whole, angle(i));
-      } else if (i < angles + windows) {
-        Floats place = search["windows"][i - angles];
-        seen = detect(image, place[0] * (w - side), place[1] * (h - side), side, 0);
-      } else {
-        seen = glance(image, {w / 2, h / 2, whole, angle(i - angles - windows)});
-      }
-      for (int study = 0; study < studies && seen["presence"][0] >= search["confidence"]; study++) {
+    struct Start { bool detector; Floats at; };
+    float w = image.width, h = image.height, whole = std::max(w, h), slack = 0;
+    auto setting = [&](const char* key) -> float { return search[key]; };
+    float side = setting("zoom") * std::min(whole, 4 * std::min(w, h) / 3);
+    Floats angles = search["degrees"];
+    for (float& angle : angles) angle *= M_PI / 180;
+    std::vector<Start> starts;
+    for (float angle : angles) starts.push_back({true, {0, 0, whole, angle}});
+    for (Floats place : search["windows"]) starts.push_back({true, {place[0] * (w - side), place[1] * (h - side), side, 0}});
+    std::rotate(starts.begin() + 1, starts.begin() + angles.size(), starts.begin() + angles.size() + 1);
+    for (size_t i = 0; i < angles.size(); i++) starts.insert(starts.begin() + 2 + i, {false, {w / 2, h / 2, whole, angles[i]}});
+    if (only >= 0) starts = {starts[only % starts.size()]}, angles.clear();
+
+    Outputs best, person;
+    auto merit = [&](Outputs& seen) { return seen.empty() ? -INFINITY : seen["presence"][0] - setting("doubt_weight") * seen["doubt"][0]; };
+    auto enough = [&] {
+      return !best.empty() && best["presence"][0] >= setting("sure") - slack &&
+             best["doubt"][0] <= (setting("doubt") + slack) * std::clamp(best["next_roi"][2] / whole, 0.5f, 1.f);
+    };
+    for (size_t i = 0; i < starts.size() && !enough(); i++, slack += setting("easing")) {
+      Floats at = starts[i].at;
+      Outputs seen = starts[i].detector ? detect(image, at[0], at[1], at[2], at[3]) : glance(image, at);
+      for (int study = 0; study < studies && !enough(); study++) {
+        if (seen["presence"][0] < std::max(setting("confidence"), best.empty() ? 0 : setting("rival") * best["presence"][0])) break;
         seen = run("embed", image, {{"roi", seen["next_roi"]}});
-        if (seen["presence"][0] < search["presence"]) continue;
-        if (best.empty() || merit(seen) > merit(best)) best = seen;
-        float doubt = search["doubt"].get<float>() * std::clamp(best["next_roi"][2] / whole, 0.5f, 1.f);
-        if (best["presence"][0] >= search["sure"] && best["doubt"][0] <= doubt) return best;
+        if (merit(seen) > merit(best)) best = seen;
+        if (seen["presence"][0] >= setting("presence") && merit(seen) > merit(person)) person = seen;
+      }
+      for (; !best.empty() && angles.size() > 1; angles.pop_back()) {  // next, the best region at the other angles
+        (at = best["next_roi"])[3] += angles.back();
+        starts.insert(starts.begin() + i + 1, {false, at});
       }
     }
-    return best;
+    return person;
   }
 
   void teach(const std::string& name, Image photo) {

@@ -42,38 +42,47 @@ def glance(image: np.ndarray, roi: np.ndarray) -> Outputs:
 
 
 def find(image: np.ndarray, studies: int, only: int | None = None) -> Outputs | None:
-    """Start from the detector at each angle and in each window, then from the whole picture."""
-    (height, width, _), found = image.shape, []
-    angles = np.radians(search["degrees"])
-    side = search["zoom"] * min(max(width, height), 4 / 3 * min(width, height))
-    starts = [("detect", 0, 0, max(width, height), angle) for angle in angles]
+    """Start from the detector, at each angle and in each window, and from the fast network."""
+    height, width, _ = image.shape
+    angles, whole = np.radians(search["degrees"]), max(width, height)
+    side = search["zoom"] * min(whole, 4 / 3 * min(width, height))
+    starts = [("detect", 0, 0, whole, angle) for angle in angles]
     for across, down in search["windows"]:
         starts.append(("detect", across * (width - side), down * (height - side), side, 0))
     starts.insert(1, starts.pop(len(angles)))
-    starts += [("frame", 0, 0, max(width, height), angle) for angle in angles]
+    starts[2:2] = [("frame", width / 2, height / 2, whole, angle) for angle in angles]
+    turns = list(angles[1:])
+    if only is not None:
+        starts, turns = [starts[only % len(starts)]], []
+    found: list[Outputs] = []  # the best first
+    slack = 0.0
 
-    def merit(seen: Outputs) -> float:
-        return float(seen["presence"] - search["doubt_weight"] * seen["doubt"])
+    def enough(best: Outputs) -> bool:
+        doubt = (search["doubt"] + slack) * np.clip(best["next_roi"][2] / whole, 0.5, 1)
+        return best["presence"] >= search["sure"] - slack and best["doubt"] <= doubt
 
-    for graph, x, y, size, angle in starts if only is None else [starts[only % len(starts)]]:
+    while starts and not (found and enough(found[0])):
+        graph, x, y, size, angle = starts.pop(0)
         if graph == "detect":
             left, top = int(x), int(y)
             part = image[top : math.ceil(y + size), left : math.ceil(x + size)]
             seen = run("detect", image=part, angle=np.array(angle, "f"))
             roi, confidence = seen["roi"] + np.array([left, top, 0, 0], "f"), seen["confidence"]
         else:
-            seen = glance(image, np.array([width / 2, height / 2, size, angle], "f"))
+            seen = glance(image, np.array([x, y, size, angle], "f"))
             roi, confidence = seen["next_roi"], seen["presence"]
         for _ in range(studies):
-            if confidence < search["confidence"]:
+            rival = search["rival"] * found[0]["presence"] if found else 0
+            if confidence < max(search["confidence"], rival) or (found and enough(found[0])):
                 break
             found.append(seen := run("embed", image=image, roi=roi))
-            roi, confidence, best = seen["next_roi"], seen["presence"], max(found, key=merit)
-            doubt = search["doubt"] * np.clip(best["next_roi"][2] / max(width, height), 0.5, 1)
-            if best["presence"] >= search["sure"] and best["doubt"] <= doubt:
-                return best
-    people = [seen for seen in found if seen["presence"] >= search["presence"]]
-    return max(people, key=merit, default=None)
+            found.sort(key=lambda s: float(search["doubt_weight"] * s["doubt"] - s["presence"]))
+            roi, confidence = seen["next_roi"], seen["presence"]
+        if found:  # Next, and only once, the best region at the other angles.
+            x, y, size, angle = found[0]["next_roi"]
+            starts[:0], turns = [("frame", x, y, size, angle + turn) for turn in turns], []
+        slack += search["easing"]
+    return next((seen for seen in found if seen["presence"] >= search["presence"]), None)
 
 
 # The poses that were exported with the bundle, if any, and then one more.

@@ -26,6 +26,32 @@ class Sighting:
     match: float
 
 
+class _Findings:
+    """The looks of one search, the best first."""
+
+    def __init__(self, search: Search, longest_side: int) -> None:
+        self._search, self._longest_side = search, longest_side
+        self.looks: list[Sighting] = []
+        self.slack = 0.0
+
+    def add(self, seen: Sighting) -> None:
+        self.looks.append(seen)
+        self.looks.sort(key=lambda look: self._search.doubt_weight * look.doubt - look.presence)
+
+    def tempted_by(self, confidence: float) -> bool:
+        lead = self.looks[0].presence if self.looks else 0
+        return confidence >= max(self._search.confidence, self._search.rival * lead)
+
+    def suffice(self) -> bool:
+        if not self.looks:
+            return False
+        best, search = self.looks[0], self._search
+        # The smaller the person, the rougher the start, and the more another look gains.
+        size = min(max(best.next_roi[2] / self._longest_side, 0.5), 1)
+        sure, doubt = search.sure - self.slack, size * (search.doubt + self.slack)
+        return best.presence >= sure and best.doubt <= doubt
+
+
 class Finder:
     def __init__(self, bundle: Bundle) -> None:
         self._bundle = bundle
@@ -48,35 +74,35 @@ class Finder:
     def search(
         self, pixels: np.ndarray, only: int | None = None, studies: int | None = None
     ) -> Sighting | None:
-        """Try one start after another until a person leaves no doubt, or else keep the best.
+        """Try one start after another until a person leaves little doubt, or else keep the best.
 
         `only` tries just one start, counted round and round. Each look at a start gives the next
         its region, up to `studies` times.
         """
         if not (search := self._search):
             return self.study(pixels, regions.square(pixels))
-
-        def merit(sighting: Sighting) -> float:
-            return sighting.presence - search.doubt_weight * sighting.doubt
-
         # The detector needs a face, and not a tiny one.
         turned = [regions.whole(pixels, math.radians(angle)) for angle in search.degrees]
         closer = [regions.window(pixels, place, search.zoom) for place in search.windows]
         starts = [(self._detect, roi) for roi in turned[:1] + closer[:1] + turned[1:] + closer[1:]]
-        starts += [(self._guess, roi) for roi in turned]
-        found = []
-        for start, where in starts if only is None else [starts[only % len(starts)]]:
+        starts[2:2] = [(self._guess, roi) for roi in turned]
+        turns = [np.array([0, 0, 0, roi[3]], np.float32) for roi in turned[1:]]
+        if only is not None:
+            starts, turns = [starts[only % len(starts)]], []
+        found = _Findings(search, max(pixels.shape[:2]))
+        while starts and not found.suffice():
+            start, where = starts.pop(0)
             roi, confidence = start(pixels, where, search)
             for _ in range(studies or search.studies):
-                if confidence < search.confidence:
+                if found.suffice() or not found.tempted_by(confidence):
                     break
-                found.append(seen := self.study(pixels, roi))
-                roi, confidence, best = seen.next_roi, seen.presence, max(found, key=merit)
-                # The smaller the person, the rougher the start, and the more another look gains.
-                size = min(max(best.next_roi[2] / max(pixels.shape[:2]), 0.5), 1)
-                if best.presence >= search.sure and best.doubt <= size * search.doubt:
-                    return best
-        return max(filter(self.is_person, found), key=merit, default=None)
+                found.add(seen := self.study(pixels, roi))
+                roi, confidence = seen.next_roi, seen.presence
+            if turns and found.looks:  # a poor look often has the right place, but the wrong way up
+                starts[:0] = [(self._guess, found.looks[0].next_roi + turn) for turn in turns]
+                turns = []
+            found.slack += search.easing
+        return next(filter(self.is_person, found.looks), None)
 
     def recover(
         self, pixels: np.ndarray, roi: np.ndarray, rows: np.ndarray, reach: float

@@ -29,10 +29,12 @@ class Search:
     zoom: float = 0.6
     windows: tuple[tuple[float, float], ...] = ((0.5, 0.5), (0, 1), (1, 1), (0, 0), (1, 0))
     confidence: float = 0.15  # the least that any look needs to be followed up
+    rival: float = 0.8  # it also needs this share of the best presence so far
     studies: int = 4  # the most looks of the better network, from one start
     presence: float = 0.5  # the least that counts as a person
     sure: float = 0.68  # at this presence or more, and this doubt or less, the search stops
     doubt: float = 0.05  # down to half of it, as the region is smaller than the picture
+    easing: float = 0.005  # each start that has been tried moves those two bounds this far
     doubt_weight: float = 1.0  # the best look is that with most presence - weight x doubt
 
 

@@ -33,20 +33,29 @@ export class Finder {
     const turned = search.degrees.map((degrees) => whole(pixels, (degrees * Math.PI) / 180));
     const closer = search.windows.map((place) => windowOf(pixels, place, search.zoom));
     const detected = [...turned.slice(0, 1), ...closer.slice(0, 1), ...turned.slice(1), ...closer.slice(1)];
-    const starts = [...detected.map((roi) => [this.#detect, roi]), ...turned.map((roi) => [this.#guess, roi])];
-    const merit = (seen) => seen.presence - search.doubt_weight * seen.doubt, found = [];
-    const bestOf = (all) => all.reduce((a, b) => (merit(b) > merit(a) ? b : a), all[0] ?? null);
-    for (const [start, where] of only === null ? starts : [starts[only % starts.length]]) {
+    let starts = detected.map((roi) => [this.#detect, roi]), turns = turned.slice(1).map((roi) => roi[3]);
+    starts.splice(2, 0, ...turned.map((roi) => [this.#guess, roi]));
+    if (only !== null) [starts, turns] = [[starts[only % starts.length]], []];
+    const merit = (seen) => seen.presence - search.doubt_weight * seen.doubt, looks = [];
+    const suffice = (slack, best = looks[0]) => {
+      if (!best) return false;
+      const size = Math.min(Math.max(best.nextRoi[2] / Math.max(pixels.width, pixels.height), 0.5), 1);
+      return best.presence >= search.sure - slack && best.doubt <= size * (search.doubt + slack);
+    };
+    for (let slack = 0; starts.length && !suffice(slack); slack += search.easing) {
+      const [start, where] = starts.shift();
       let [roi, confidence] = await start.call(this, pixels, where);
-      for (let i = 0; i < studies && confidence >= search.confidence; i++) {
-        found.push(await this.study(pixels, roi));
-        ({ nextRoi: roi, presence: confidence } = found.at(-1));
-        const best = bestOf(found);
-        const size = Math.min(Math.max(best.nextRoi[2] / Math.max(pixels.width, pixels.height), 0.5), 1);
-        if (best.presence >= search.sure && best.doubt <= size * search.doubt) return best;
+      for (let i = 0; i < studies && !suffice(slack); i++) {
+        if (confidence < Math.max(search.confidence, search.rival * (looks[0]?.presence ?? 0))) break;
+        looks.push(await this.study(pixels, roi));
+        ({ nextRoi: roi, presence: confidence } = looks.at(-1));
+        looks.sort((a, b) => merit(b) - merit(a));
       }
+      if (!looks.length) continue;
+      const [x, y, side, angle] = looks[0].nextRoi;
+      starts.unshift(...turns.splice(0).map((turn) => [this.#guess, [x, y, side, angle + turn]]));
     }
-    return bestOf(found.filter((seen) => this.isPerson(seen)));
+    return looks.find((seen) => this.isPerson(seen)) ?? null;
   }
 
   async recover(pixels, [x, y, side], rows, reach) {
