@@ -7,12 +7,18 @@ import onnx
 import onnx_ir as ir
 import torch
 from onnx_ir.passes.common import ClearMetadataAndDocStringPass
+from onnxscript.rewriter import pattern, rewrite
 
 from export.graphs import AXES, Graph
 from export.storage import store_as_float16
 
 OPSET = 18  # TensorRT 10 and the onnxruntime of Python 3.10 both take it
 _IR_VERSION = 9
+# onnxruntime fuses a GELU only if its halving comes last.
+_GELU = pattern.RewriteRule(
+    lambda op, x, y, one, half: op.Mul(x, op.Mul(half, op.Add(op.Erf(y), one))),
+    lambda op, x, y, one, half: op.Mul(op.Mul(x, op.Add(op.Erf(y), one)), half),
+)
 
 
 @torch.no_grad()
@@ -31,6 +37,7 @@ def trace(graph: Graph) -> onnx.ModelProto:
             verbose=False,
         )
     assert program is not None
+    rewrite(program.model, [_GELU])
     # The exporter's notes hold stack traces, with the paths of whoever ran it.
     ClearMetadataAndDocStringPass()(program.model)
     model = ir.to_proto(program.model)

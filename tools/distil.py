@@ -1,4 +1,4 @@
-"""Distil the fast network's stem, and export the default bundle with it. It takes half an hour.
+"""Distil and prune the fast network, and export the default bundle with it. It takes half an hour.
 
 python tools/distil.py package data/yoga/train
 """

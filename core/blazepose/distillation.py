@@ -1,4 +1,4 @@
-"""Train the fast network's stem to give what the lite network's first blocks would.
+"""Train the fast network's stem to give what the lite network's first blocks would; then prune.
 
 The student sees what it will see in use, often through a poor camera; the teacher sees the clean
 crop. The later blocks stay Google's, so a few thousand photos are enough.
@@ -14,6 +14,7 @@ from torch import Tensor, nn
 from torch.nn.utils import fuse_conv_bn_eval
 
 from core.blazepose.networks import Fast, Lite
+from core.blazepose.pruning import prune
 from core.blazepose.reading import brighten
 from core.progress import progress
 from core.sampling import turn
@@ -23,12 +24,13 @@ Example = tuple[Tensor, Tensor]  # a picture (3, H, W) in uint8, and its person'
 _BATCH, _RATE = 4, 1e-2  # Muon on small batches learned most in a minute; AdamW far less
 _STEM_ONLY = 0.25  # the share of steps that go no deeper, at a third of the cost
 _SETTLING = 300  # steps
+_SURVEY = 200  # batches that show which channels are idle
 _JITTER = torch.tensor([0.025, 0.025, 0.07, 0.12])  # of a region: x, y, log side, angle
 _POINTS, _METRES = 0.05, 2.0  # the weights of the outputs' errors, beside the maps'
 
 
 def distil(teacher: Lite, examples: Sequence[Example], steps: int) -> Fast:
-    student = Fast()
+    student = Fast(whole=True)
     student.inherit(teacher)
     for network in (teacher, student):
         network.requires_grad_(False).to(memory_format=torch.channels_last)
@@ -55,6 +57,7 @@ def distil(teacher: Lite, examples: Sequence[Example], steps: int) -> Fast:
 
     for name, norm in norms.items():
         stem.set_submodule(name, fuse_conv_bn_eval(convolutions[name].eval(), norm.eval()))
+    prune(student, (brighten(_batch(examples, _BATCH)[1]) for _ in range(min(steps, _SURVEY))))
     return student.requires_grad_(False).half().float()
 
 

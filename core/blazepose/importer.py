@@ -9,7 +9,7 @@ import tflite
 import torch
 from torch import nn
 
-from core.blazepose.networks import Lite, Networks
+from core.blazepose.networks import Networks
 from fsct import FsctError
 
 Network = TypeVar("Network", bound=nn.Module)
@@ -44,10 +44,9 @@ _ORDER = {
 
 
 def import_into(networks: Networks, folder: Path) -> None:
-    """Load Google's weights from the unpacked npm package. The fast network keeps its stem."""
+    """Load Google's weights from the unpacked npm package. The fast network is left alone."""
     read(networks.detector, "detector", folder)
     read(networks.full, "full", folder)
-    networks.fast.inherit(read(Lite(), "lite", folder))
 
 
 def read(network: Network, name: str, folder: Path) -> Network:

@@ -149,8 +149,10 @@ class Fast(Lite):
     its time; a short stem that `distillation.py` trains stands in for them."""
 
     SIZE = 128
+    # The channels that `pruning.py` leaves inside each block. With fewer, the error on `val` rose.
+    HIDDEN = (144, 112, 192, 208, 240, 320, 320, 272, 416, 416, 432, 384)
 
-    def __init__(self) -> None:
+    def __init__(self, *, whole: bool = False) -> None:
         super().__init__()
         self.trunk.stem = nn.Sequential(
             nn.Conv2d(3, 32, 4, 2, 1),
@@ -163,10 +165,28 @@ class Fast(Lite):
         )
         for place in range(4):
             self.trunk.blocks[place] = nn.Identity()
+        if not whole:
+            self.narrow([torch.arange(width) for width in self.HIDDEN])
 
     def inherit(self, lite: Lite) -> None:
         later = {name: value for name, value in lite.state_dict().items() if ".stem." not in name}
         self.load_state_dict(later, strict=False)
+
+    def hidden_chains(self) -> list[list[nn.Conv2d]]:
+        """Each widening convolution, the filters of its channels, and the one that reads them."""
+        blocks = [[m] for m in self.trunk.modules() if isinstance(m, _Bottleneck)]
+        parts = [*blocks, [self.trunk.expand, self.trunk.filter, self.head[0]]]
+        return [[m for p in own for m in p.modules() if isinstance(m, nn.Conv2d)] for own in parts]
+
+    def narrow(self, channels: Sequence[Tensor]) -> None:
+        for (*makers, reader), kept in zip(self.hidden_chains(), channels, strict=True):
+            reader.weight.data, reader.in_channels = reader.weight.data[:, kept], len(kept)
+            for maker in makers:
+                for weights in maker.parameters():
+                    weights.data = weights.data[kept]
+                maker.out_channels = len(kept)
+            for depthwise in makers[1:]:
+                depthwise.in_channels = depthwise.groups = len(kept)
 
 
 class _Merge(nn.Module):

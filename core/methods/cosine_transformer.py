@@ -1,7 +1,6 @@
 """The Few-Shot Cosine Transformer (Nguyen et al. 2023, doi:10.1109/ACCESS.2023.3298299)."""
 
 import torch
-import torch.nn.functional as F
 from torch import Tensor, nn
 
 from core.backbones.base import Shape
@@ -14,7 +13,8 @@ _ADAPTER_RANK = 128
 
 def cosine(a: Tensor, b: Tensor) -> Tensor:
     """Equation 3, over the last axis. In float32 always: bfloat16 logits would tie."""
-    return (F.normalize(a.float(), dim=-1) * F.normalize(b.float(), dim=-1)).sum(-1)
+    a, b = a.float(), b.float()
+    return (a * b).sum(-1) / (a.norm(dim=-1) * b.norm(dim=-1)).clamp(min=1e-12)
 
 
 def _projection(dim: int) -> nn.Module:
@@ -39,18 +39,19 @@ class CosineAttention(nn.Module):
         return cosine(q, k)
 
     def attend(self, queries: Tensor, prototypes: Tensor) -> tuple[Tensor, Tensor]:
-        """The weights (Q, P, heads), and the values (Q, 1, heads, 64)."""
+        """The weights (Q, P, heads), and the values (Q, heads, 64)."""
         if self.key_value:
-            k, v = (project(queries)[:, None] for project in self.key_value)
+            k, v = (project(queries) for project in self.key_value)
         else:
-            k = v = self.project(queries)[:, None]
-        return self.weigh(self.project(prototypes), k), v
+            k = v = self.project(queries)
+        return self.weigh(self.project(prototypes), k[:, None]), v
 
     def forward(self, queries: Tensor, prototypes: Tensor) -> Tensor:
         """(Q, dim) and (1 or Q, P, dim) -> (Q, P, dim)."""
         weights, v = self.attend(queries, prototypes)
-        heads = weights[..., None] * v  # (6)
-        return self.join(heads.flatten(-2))  # (7)
+        # (6) and (7), with each head's value joined once for all the prototypes.
+        joined = v.transpose(0, 1) @ self.join.weight.T.unflatten(0, (HEADS, HEAD_DIM))
+        return weights @ joined.transpose(0, 1) + self.join.bias
 
 
 class Transformer(Scorer):

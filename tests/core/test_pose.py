@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from core.blazepose.distillation import distil
 from core.blazepose.importer import FILES, import_into
 from core.blazepose.networks import Fast, Lite, Networks
+from core.blazepose.pruning import prune
 from core.checkpoint import Checkpoint
 from core.pose import figures
 from core.pose.embedding import PoseEmbedding
@@ -59,3 +60,17 @@ def test_distilling_trains_the_stem_alone_towards_the_teacher():
     assert (own - wanted).abs().mean() < (fresh - wanted).abs().mean() / 2
     assert student.state_dict().keys() == Fast().state_dict().keys()
     assert torch.equal(student.points.weight, teacher.points.weight.half().float())
+
+
+@torch.no_grad()
+def test_pruning_drops_the_channels_that_others_can_stand_in_for():
+    torch.manual_seed(0)
+    network, crops = Fast(whole=True), torch.rand(12, 3, Fast.SIZE, Fast.SIZE)
+    for (*makers, _), width in zip(network.hidden_chains(), Fast.HIDDEN, strict=True):
+        copied = torch.randperm(makers[0].out_channels) % width
+        for weights in (weights for maker in makers for weights in maker.parameters()):
+            weights.copy_(3 * weights[copied])
+    before = network.trunk(crops[:2])[0][5]
+    prune(network, [crops[2:]])
+    Fast().load_state_dict(network.state_dict())
+    assert (network.trunk(crops[:2])[0][5] - before).abs().max() < before.std() / 20
