@@ -21,6 +21,8 @@ class Follower:
         self._held = False  # whether the fast network had the person in the last frame
         self._since_search = self._since_start = self._since_study = math.inf
         self._idle = count()
+        self._shown, self._since_move = np.empty(0), 0.0  # the embedding at the last move
+        self.opinion: Sighting | None = None  # the better network's, of the pose that is held
 
     def follow(
         self, pixels: np.ndarray, rows: np.ndarray, step: float
@@ -29,6 +31,7 @@ class Follower:
         self._since_search += step
         self._since_start += step
         self._since_study += step
+        self._since_move += step
         if pixels.shape != self._shape:
             self._shape, self._roi, self._since_search = pixels.shape, None, math.inf
         elif self._roi is None:
@@ -57,9 +60,14 @@ class Follower:
         gap = self._settings.study_gap
         if seen.presence <= self._settings.sure:
             gap = min(gap, self._settings.unsure_gap)
-        if self._since_study < gap:
+        if np.linalg.norm(seen.embedding - self._shown) > self._settings.move:
+            self._shown, self._since_move, self.opinion = seen.embedding, 0.0, None
+        if self._since_study < gap and (
+            self.opinion or self._since_move < self._settings.stillness
+        ):
             return seen, None
-        studied, self._since_study = self._finder.study(pixels, roi), 0.0
+        studied = self.opinion = self._finder.study(pixels, roi)
+        self._since_study = 0.0
         if not self._held:
             self._roi = studied.next_roi
         return (seen, studied) if self._finder.is_person(studied, self._settings.leniency) else None
@@ -81,4 +89,5 @@ class Follower:
         # A doubtful next frame is studied at once.
         self._since_study = self._settings.unsure_gap
         self._roi, self._held = found.next_roi, self._finder.is_person(seen)
+        self._shown, self.opinion = seen.embedding, found
         return seen, found

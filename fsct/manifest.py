@@ -30,7 +30,7 @@ class Search:
     windows: tuple[tuple[float, float], ...] = ((0.5, 0.5), (0, 1), (1, 1), (0, 0), (1, 0))
     confidence: float = 0.15  # the least that any look needs to be followed up
     rival: float = 0.8  # it also needs this share of the best presence so far
-    studies: int = 4  # the most looks of the better network, from one start
+    studies: int = 6  # the most looks of the better network, from one start
     presence: float = 0.5  # the least that counts as a person
     sure: float = 0.68  # at this presence or more, and this doubt or less, the search stops
     doubt: float = 0.05  # down to half of it, as the region is smaller than the picture
@@ -50,6 +50,8 @@ class Tracking:
     sure: float = 0.9
     jump: float = 0.06  # more doubt than this in one frame, and the detector looks again
     reach: float = 0.4  # whoever it finds further off, as a share of the region, is someone else
+    move: float = 0.45  # an embedding that has gone this far is of another pose
+    stillness: float = 0.2  # when that is held so long, the better network gives its opinion too
     leniency: float = 0.7  # someone who is being followed stays until presence falls to this share
     smoothing: float = 0.06  # with `settling`, it delays a new label by about 0.2 s
     settling: float = 0.12

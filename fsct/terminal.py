@@ -1,5 +1,7 @@
 """How every command ends: a user's error is one line on standard error, and status 1."""
 
+import atexit
+import gc
 import io
 import sys
 import warnings
@@ -25,6 +27,7 @@ def run(program: typer.Typer) -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     # Pillow warns of odd metadata, and of sizes that fsct refuses itself.
     warnings.filterwarnings("ignore", module=r"PIL\.")
+    atexit.register(gc.freeze)  # the last collection would take a tenth of a short command
     try:
         program()
     except FsctError as error:

@@ -174,8 +174,10 @@ class Fast(Lite):
 
     def hidden_chains(self) -> list[list[nn.Conv2d]]:
         """Each widening convolution, the filters of its channels, and the one that reads them."""
-        blocks = [[m] for m in self.trunk.modules() if isinstance(m, _Bottleneck)]
-        parts = [*blocks, [self.trunk.expand, self.trunk.filter, self.head[0]]]
+        parts: list[list[nn.Module]] = [
+            [m] for m in self.trunk.modules() if isinstance(m, _Bottleneck)
+        ]
+        parts.append([self.trunk.expand, self.trunk.filter, self.head[0]])
         return [[m for p in own for m in p.modules() if isinstance(m, nn.Conv2d)] for own in parts]
 
     def narrow(self, channels: Sequence[Tensor]) -> None:
@@ -199,7 +201,8 @@ class _Merge(nn.Module):
         self.blocks = nn.Sequential(_Residual(width, clip=False), _Residual(width, clip=False))
 
     def forward(self, above: Tensor, beside: Tensor) -> Tensor:
-        return self.blocks(self.lateral(beside) + F.relu6(self.reduce(_double(above))))
+        # Google doubles first, which gives the same at four times the cost.
+        return self.blocks(self.lateral(beside) + F.relu6(_double(self.reduce(above))))
 
 
 class _Anchors(nn.Module):

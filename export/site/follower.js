@@ -7,7 +7,10 @@ export class Follower {
   #roi = null;
   #held = false;
   #idle = 0;
-  #since = { search: Infinity, start: Infinity, study: Infinity };
+  #since = { search: Infinity, start: Infinity, study: Infinity, move: 0 };
+  #shown;
+  /** The better network's look at the pose that is held. */
+  opinion = null;
 
   constructor(finder, settings) {
     this.#finder = finder;
@@ -31,7 +34,7 @@ export class Follower {
   }
 
   async #keep(pixels, rows) {
-    const { search_gap, study_gap, unsure_gap, sure, leniency, jump, reach } = this.#settings;
+    const { search_gap, study_gap, unsure_gap, sure, leniency, jump, reach, move, stillness } = this.#settings;
     const wasHeld = this.#held;
     let seen = await this.#finder.glance(pixels, this.#roi, rows);
     if (wasHeld && this.#since.start >= unsure_gap && (seen.doubt > jump || !this.#finder.isPerson(seen))) {
@@ -43,8 +46,12 @@ export class Follower {
     this.#held = this.#finder.isPerson(seen);
     if (this.#held) this.#roi = seen.nextRoi;
     else if (wasHeld && this.#since.search >= search_gap) return null;
-    if (this.#since.study < (seen.presence > sure ? study_gap : Math.min(study_gap, unsure_gap))) return seen;
-    const studied = await this.#finder.study(pixels, this.#roi);
+    if (Math.sqrt(seen.embedding.reduce((sum, value, i) => sum + (value - this.#shown[i]) ** 2, 0)) > move) {
+      [this.#shown, this.#since.move, this.opinion] = [seen.embedding, 0, null];
+    }
+    const gap = seen.presence > sure ? study_gap : Math.min(study_gap, unsure_gap);
+    if (this.#since.study < gap && (this.opinion || this.#since.move < stillness)) return seen;
+    const studied = (this.opinion = await this.#finder.study(pixels, this.#roi));
     this.#since.study = 0;
     if (!this.#held) this.#roi = studied.nextRoi;
     return this.#finder.isPerson(studied, leniency) ? seen : null;
@@ -62,7 +69,7 @@ export class Follower {
     }
     if (!found) return null;
     const seen = await this.#finder.glance(pixels, found.nextRoi, rows);
-    this.#roi = found.nextRoi;
+    [this.#roi, this.#shown, this.opinion] = [found.nextRoi, seen.embedding, found];
     this.#held = this.#finder.isPerson(seen);
     this.#since.study = this.#settings.unsure_gap;
     return seen;

@@ -26,13 +26,16 @@ export class Table {
 }
 
 export class Tracker {
+  #graphs;
   #manifest;
   #finder;
   #follower;
   #seconds = -Infinity;
   #state = null;
+  #scored = {};
 
   constructor(graphs) {
+    this.#graphs = graphs;
     this.#manifest = graphs.manifest;
     this.#finder = new Finder(graphs);
     this.#follower = graphs.manifest.search && new Follower(this.#finder, graphs.manifest.tracking);
@@ -46,8 +49,18 @@ export class Tracker {
       this.#state = null;
       return { status: "no_person", label: null, match: 0, body: null };
     }
-    const { label, match } = this.#steady(seen, table, step);
+    const { label, match } = this.#steady(await this.#joined(seen, this.#follower?.opinion, table), table, step);
     return { status: label === null ? "unknown" : "ok", label, match, body: seen.body };
+  }
+
+  async #joined(seen, opinion, table) {
+    if (!opinion) return seen;
+    if (opinion !== this.#scored.opinion || table !== this.#scored.table) {
+      const answer = await this.#graphs.run("score", { embeddings: matrix([opinion.embedding]), prototypes: table.rows });
+      this.#scored = { opinion, table, ...answer };
+    }
+    const { scores, match } = this.#scored;
+    return { scores: seen.scores.map((score, row) => Math.sqrt(score * scores.data[row])), match: (seen.match + match.data[0]) / 2 };
   }
 
   #steady(seen, table, step) {

@@ -6,7 +6,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from fsct.checks import Arrays
+from fsct.checks import INPUTS, Arrays
 from fsct.errors import BundleError, DeviceError
 from fsct.manifest import Manifest
 
@@ -75,7 +75,8 @@ class Provider:
         options.intra_op_num_threads = self._threads or 0
         # Cutouts change size all the time, and each size would get a memory plan of its own.
         options.enable_mem_pattern = False
-        options.enable_cpu_mem_arena = graph == "frame"  # the others need not keep their memory
+        # An arena saves a network a tenth of its time; a batch of scores would only bloat one.
+        options.enable_cpu_mem_arena = "image" in INPUTS[graph]
         options.log_severity_level = 4
         # Each graph has a pool of its own; one that spins on takes the cores from the next.
         options.add_session_config_entry("session.force_spinning_stop", "1")

@@ -27,10 +27,11 @@ async (manifest) => {
       let now, calls;
       const run = (graph, { angle }) => {
         calls.push(graph);
-        const { fast = 1, better = 1, doubt = 0, match = 1, scores = [1, 0, 0], turned = 0 } = now;
+        const { fast = 1, better = 1, doubt = 0, match = 1, scores = [1, 0, 0], turned = 0, embedding = [0] } =
+          graph === "score" ? { ...now, ...now.second } : now;
         const confidence = Math.abs(angle?.data[0] - turned) < 0.1 ? better : 0, roi = [32, 24, 40, 0];
         const values = { presence: [graph === "frame" ? fast : better], confidence: [confidence], doubt: [doubt], match: [match] };
-        const all = Object.entries({ ...values, scores, roi, next_roi: roi, embedding: [0] });
+        const all = Object.entries({ ...values, scores, roi, next_roi: roi, embedding });
         return Object.fromEntries(all.map(([name, data]) => [name, { data: Float32Array.from(data) }]));
       };
       const tracker = new Tracker({ manifest, run }), seen = [];

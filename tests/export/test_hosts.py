@@ -14,7 +14,6 @@ from fsct import checks, regions
 from fsct.coaching.holds import HoldTimer
 from fsct.coaching.routine import Step
 from fsct.coaching.run import Run
-from fsct.finder import Finder
 from fsct.names import clean_name
 from fsct.prototypes import Prototypes
 from fsct.result import Result
@@ -53,13 +52,16 @@ def track(frames):
         calls.append(graph)
         better, roi = now.get("better", 1), [32, 24, 40, 0]
         values = {"doubt": 0, "match": 1, "scores": [1, 0, 0], "embedding": [0]} | now
+        second = values.pop("second", {})
+        if graph == "score":
+            return {k: np.float32([v]) for k, v in (values | second).items()}
         values["presence"] = now.get("fast", 1) if graph == "frame" else better
         values["confidence"] = better * (abs(angle - now.get("turned", 0)) < 0.1)
         return {k: np.float32(v) for k, v in (values | {"roi": roi, "next_roi": roi}).items()}
 
-    finder = Finder(SimpleNamespace(manifest=MANIFEST, run=graphs))
+    model = fsct.Model(SimpleNamespace(manifest=MANIFEST, run=graphs, device="cpu"))
     table = Prototypes({"a": np.zeros((1, 1)), "b": np.zeros((2, 1))}, 1)
-    tracker = fsct.Tracker(SimpleNamespace(manifest=MANIFEST, finder=finder), lambda: table, None)
+    tracker = fsct.Tracker(model, lambda: table, None)
     seen = []
     for frame in frames:
         now, calls = frame, []
@@ -131,6 +133,7 @@ def test_random_streams(javascript, seed):
         "fast": streak(1, 1, 0.75, 0.375, 0),
         "better": streak(1, 1, 0.625, 0.375, 0),
         "doubt": streak(0, 0.125),
+        "embedding": streak([0], [0.25], [0.5], [1]),
         "turned": streak(0, 0, 3.14, 9),
         "match": streak(1, 0.625, 0.375, 0),
         "scores": random.dirichlet([0.5] * 3, 60).repeat(5, 0).tolist(),
