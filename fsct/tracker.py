@@ -58,7 +58,7 @@ class Tracker:
             if body is not None:
                 body[:, PIXELS] *= scale
         if self._follower and self._follower.opinion:
-            # The mean of both networks' logits makes two thirds of the fast one's errors.
+            # The mean of both logits: the better look is surer, the fast one newer.
             scores, match = self._scored(self._follower.opinion, table)
             joined = np.sqrt(seen.scores * scores[0].astype(float))
             seen = replace(seen, scores=joined, match=(seen.match + match.item()) / 2)
