@@ -28,11 +28,8 @@ class Video:
     def __init__(self, path: Path) -> None:
         self.path = path
         with self._explained():
-            self._file = av.open(
-                str(path.absolute()),
-                options={"protocol_whitelist": "file"},  # a playlist must not reach the network
-                metadata_errors="ignore",  # cameras write their tags in any encoding
-            )
+            # A playlist must not reach the network.
+            self._file = av.open(path, options={"protocol_whitelist": "file"})
         moving = [s for s in self._file.streams.video if not s.disposition & _COVER]
         if not moving:
             self._file.close()
@@ -169,8 +166,9 @@ class Recorder:
             self._stream = self._file.add_stream(
                 "h264", 30, options={"preset": "veryfast", "crf": "26"}
             )
-            self._stream.height, self._stream.width = (side + side % 2 for side in pixels.shape[:2])
-            self._stream.codec_context.time_base = _TICK
+            encoder = self._stream.codec_context
+            encoder.height, encoder.width = (side + side % 2 for side in pixels.shape[:2])
+            encoder.time_base = _TICK
         frame = av.VideoFrame.from_ndarray(pixels, "rgb24")
         frame.pts, frame.time_base = round(seconds / _TICK), _TICK
         self._file.mux(self._stream.encode(frame))
@@ -182,6 +180,6 @@ class Recorder:
 
 @contextmanager
 def recording(path: Path) -> Iterator[Recorder]:
-    with files.replacing(path) as draft, av.open(str(draft), "w") as file:
+    with files.replacing(path) as draft, av.open(draft, "w") as file:
         yield (recorder := Recorder(file))
         recorder.flush()

@@ -1,6 +1,6 @@
 """Are cues right on drawn figures, and rare on good form?
 
-python benchmarks/cues.py ../shared/data/yoga/val
+python benchmarks/cues.py data/yoga/val
 """
 
 from collections import Counter

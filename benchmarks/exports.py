@@ -1,6 +1,6 @@
 """Does every export give the torch model's labels, and how fast is the site?
 
-python -m benchmarks.exports ../shared/data/yoga/test
+python -m benchmarks.exports data/yoga/test
 """
 
 import base64

@@ -1,7 +1,7 @@
 """The default model in real rooms and real libraries: spoilt photos, bad examples, video.
 
-python benchmarks/rooms.py ../shared/data/yoga/test --avatars ../shared/data/avatars
-python benchmarks/rooms.py ../shared/data/yoga/test --write-webcam DIR    # for compare.py
+python benchmarks/rooms.py data/yoga/test --avatars data/avatars
+python benchmarks/rooms.py data/yoga/test --write-webcam DIR    # for compare.py
 """
 
 from collections.abc import Iterator

@@ -1,6 +1,6 @@
 """Build assets/starters.json from the yoga photos, and measure it on those that it did not use.
 
-python tools/starters.py ../shared/data/yoga
+python tools/starters.py data/yoga
 """
 
 import csv

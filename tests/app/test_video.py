@@ -28,7 +28,7 @@ def write(path, frames, codec="libx264", *, muxer=None, turn=None, tags=None, **
     with av.open(str(path), "w", options=muxer or {}) as file:
         file.metadata.update(tags or {})
         stream = file.add_stream(codec, 10, options=FAST.get(codec))
-        stream.height, stream.width = frames[0][0].shape[:2]
+        stream.codec_context.height, stream.codec_context.width = frames[0][0].shape[:2]
         for name, value in ({"gop_size": 10, "time_base": TICK} | settings).items():
             setattr(stream.codec_context, name, value)
         if turn:
