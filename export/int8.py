@@ -101,6 +101,7 @@ def quantise_network(model: onnx.ModelProto, calibration: Iterable[Arrays]) -> o
                 op_types_to_quantize=[*_WEIGHTED, "Relu", "Clip", "Add", "MaxPool"],
                 nodes_to_quantize=chosen,
                 per_channel=True,
+                reduce_range=True,  # full weights overflow on x86 processors without VNNI
                 extra_options={"ActivationSymmetric": True, "QuantizeBias": False},
             )
             return onnx.load(out)

@@ -113,8 +113,8 @@ def _open(file: IO[bytes], limit: int) -> ImageFile.ImageFile:
         try:
             image = Image.open(file, formats=formats)
             _require_size(image, limit)
-            if image.format == "TIFF":
-                image.load_prepare()  # which looks at the limit again
+            if image.format == "TIFF" and own and image.width * image.height > own:
+                image.load()  # Pillow 12, the last for Python 3.10, looks at the limit again here
         except UnidentifiedImageError:
             if boxed:
                 raise _RefusedError("a picture that is cut off, or a misnamed video") from None
