@@ -22,7 +22,8 @@ class Row:
     def __str__(self) -> str:
         first = next(iter(self.figures.values()))
         cells = [
-            f"{size}: {value:.3g} {self.unit}" + (f" ({value / first:.2f}x)" if place else "")
+            f"{size}: {float(f'{value:.3g}'):g} {self.unit}".rstrip()
+            + (f" ({value / first:.2f}x)" if place and first else "")
             for place, (size, value) in enumerate(self.figures.items())
         ]
         return f"| {self.what} | {'; '.join(cells)} |"

@@ -40,7 +40,7 @@ def rows(folder: Path) -> Iterator[Row]:
             with serving(path) as server, browser.new_page() as page:
                 start[size] = time.perf_counter() - started
                 app[size] = results_a_second(page, server.url)
-                press(page, "Camera off")
+                press(page, "Turn off")
                 idle[size] = psutil.Process(server.process.pid).cpu_percent(5)
             command("export", "--target", "web", "--library", path, "--out", folder / path.stem)
             with hosting(folder / path.stem) as host, browser.new_page() as page:
