@@ -7,7 +7,9 @@ from torch import Tensor
 # The least cosine between two rows that are one pose on two sides. Near neighbours that were
 # photographed from opposite sides can pass too: 0.96 cost 1.2 points on held-out poses.
 _SAME_SHAPE = 0.975
-_OPPOSITE, _FAINT = 0.5, 0.05  # 1 is exactly opposite; sides under `_FAINT` are noise
+# 1 is exactly opposite. Means of shots from both sides lean by chance: 0.5 cost half a point.
+_OPPOSITE = 0.8
+_FAINT = 0.05  # sides weaker than this are noise
 _PENALTY = 6.0  # in logits, for the twin on the wrong side
 
 
