@@ -35,6 +35,9 @@ DRAWN = {
         _TREE,
         _HANDS_AT_HEART,
         replace(_TREE, left_arm=(168, 192), right_arm=(-168, -192), left_leg=(48, -85)),
+        # With the foot on the calf.
+        replace(_HANDS_AT_HEART, left_leg=(42, -50)),
+        replace(_TREE, left_arm=(172, 186), right_arm=(-172, -186), left_leg=(42, -50)),
     ],
     # Elbows drawn back are what tell it from sphinx.
     "Cobra": [

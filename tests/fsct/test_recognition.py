@@ -220,3 +220,22 @@ def test_live_landmarks_are_on_the_joints_at_any_size(library, size):
     found = [tracker.update(frame, i / 30) for i in range(4)][-1].landmarks
     error = np.linalg.norm(found - mannequin.body(STANCES["tree"], scene=scene)[:, :2], axis=1)
     assert error[11:29].mean() < 0.03 * size[1]
+
+
+def test_a_faint_giant_is_trusted_less_but_someone_close_by_counts(model):
+    whole = model.finder.search(picture("mountain"))
+    x, y, side, angle = whole.next_roi
+    top, reach = round(y - 0.42 * side), round(side / 4)
+    close = picture("mountain")[top : top + 2 * reach, round(x) - reach : round(x) + reach]
+    roi = np.array([reach, y - top, side, angle], np.float32)
+
+    def presences(pixels):
+        """As a giant, and of the same crop from a picture that holds all of the region."""
+        padded = np.pad(pixels, ((400, 400), (400, 400), (0, 0)), "edge")
+        inside = roi + np.float32([400, 400, 0, 0])
+        return model.finder.study(pixels, roi).presence, model.finder.study(padded, inside).presence
+
+    giant, usual = presences(close)
+    assert giant > 0.95 * usual > 0.5
+    giant, usual = presences(close[::-1])
+    assert giant == pytest.approx(0.86 * usual, rel=0.02)
