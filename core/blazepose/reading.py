@@ -6,6 +6,7 @@ from torch import Tensor
 
 from core.blazepose.networks import Detector, Landmarker
 from core.sampling import extent, place, sample, sample_nearest, turn
+from fsct.manifest import Search
 from fsct.skeleton import LANDMARKS
 
 _SIDE = 2.5  # times the distance from the hips to the point above the head, as in its training
@@ -16,8 +17,8 @@ _DARKEST = 50  # brightening more than five times would only raise noise
 _ENOUGH_JOINTS = 8  # a body cut off at the hips still has as many
 _LARGE, _GIANT = 1.4, 1.8  # a region's side over the picture's
 # The most that a giant's presence loses, as a share. Tightly cropped people are giants too, and
-# would be searched for again if they lost any above `_CLEAR`.
-_DISTRUST, _CLEAR = 0.14, 0.68
+# would be searched for again if they lost any above `Search.sure`.
+_DISTRUST = 0.14
 
 
 def detect(network: Detector, image: Tensor, angle: Tensor) -> dict[str, Tensor]:
@@ -82,7 +83,7 @@ def _landmarks(network: Landmarker, crop: Tensor, roi: Tensor, image: Tensor) ->
         presence = presence * peaks[_MAIN_JOINTS].topk(_ENOUGH_JOINTS).values.mean()
         # What they still take for a person is mostly a giant, with most joints out of the picture.
         giant = ((roi[2] / extent(image).amax(0) - _LARGE) / (_GIANT - _LARGE)).clamp(0, 1)
-        presence = presence - giant * (_CLEAR - presence).clamp(0.0, _DISTRUST) * presence
+        presence = presence - giant * (Search.sure - presence).clamp(0.0, _DISTRUST) * presence
     pixels, metres = place(shares, roi), metres[0]
     inside = torch.minimum(pixels + 1, extent(image) + 1 - pixels).amin(1, keepdim=True).clamp(0, 1)
     visibility = points[0, :, 3:4].sigmoid() * inside
