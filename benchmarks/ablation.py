@@ -13,13 +13,15 @@ import torch.nn.functional as F
 import typer
 
 import fsct
-from core import data, datasets, plans, runs, training
-from core.answering import Answers
-from core.checkpoint import Checkpoint
-from core.evaluation import Subject, TorchSubject, accuracy
-from core.pose import figures
-from core.pose.embedding import PoseEmbedding
-from fsct import images, parallel
+from fsct import parallel
+from fsct.media import images
+from fsct_core.backbones.pose import figures
+from fsct_core.backbones.pose.embedding import PoseEmbedding
+from fsct_core.checkpoint import Checkpoint
+from fsct_core.data import preprocessing, splits
+from fsct_core.evaluation.accuracy import Subject, TorchSubject, accuracy
+from fsct_core.evaluation.prediction import Answers
+from fsct_core.training import config, pipeline, run_folder
 
 PAIRS = {
     "cat and cow": ("marjaryasana", "bitilasana"),
@@ -38,7 +40,7 @@ EPISODES = 1000
 class Neighbours:
     """The nearest example by cosine, over any views of it: `embeddings` are (N, views, width)."""
 
-    def __init__(self, prepared: data.Prepared, embeddings: list[np.ndarray]) -> None:
+    def __init__(self, prepared: preprocessing.Prepared, embeddings: list[np.ndarray]) -> None:
         self.found, self.missed, self.embeddings = prepared.found, prepared.missed, embeddings
 
     def answer(self, classes: list[int], support: np.ndarray, queries: np.ndarray) -> Answers:
@@ -47,14 +49,14 @@ class Neighbours:
 
 
 @torch.no_grad()
-def by_limbs(prepared: data.Prepared) -> Neighbours:
+def by_limbs(prepared: preprocessing.Prepared) -> Neighbours:
     ends = PoseEmbedding().ends[: PoseEmbedding.SIDE_DIM]
     limbs = (ends @ figures.views(inputs[:, 0])[..., :2] for inputs in prepared.inputs)
     units = (F.normalize(own, dim=-1).flatten(2).transpose(0, 1).numpy() for own in limbs)
     return Neighbours(prepared, list(units))
 
 
-def first_looks(classes: datasets.Classes) -> data.Prepared:
+def first_looks(classes: splits.Classes) -> preprocessing.Prepared:
     """The detector on the upright picture, and no other start."""
     finder, inputs, missed = fsct.load(threads=1).finder, [], []
     for paths in classes.values():
@@ -62,7 +64,7 @@ def first_looks(classes: datasets.Classes) -> data.Prepared:
         bodies = np.array([sighting.body for sighting in seen if sighting])
         inputs.append(figures.from_bodies(torch.tensor(bodies))[:, None])
         missed.append(len(paths) - len(bodies))
-    return data.Prepared(classes, inputs, missed)
+    return preprocessing.Prepared(classes, inputs, missed)
 
 
 def hold_out(source: Path, folder: Path) -> Path:
@@ -82,23 +84,23 @@ def report(name: str, subject: Subject) -> None:
 
 
 def main(photos: Path, out: Path = Path("runs/ablation")) -> None:
-    root, cache = hold_out(photos, out / "data"), out / runs.CACHE
+    root, cache = hold_out(photos, out / "data"), out / run_folder.CACHE
 
-    def trained(name: str, settings: plans.Settings) -> Checkpoint:
-        if not runs.is_finished(out / name):
-            training.train(root, out / name, settings, cache)
-        return Checkpoint.load(out / name / runs.BEST)
+    def trained(name: str, settings: config.Settings) -> Checkpoint:
+        if not run_folder.is_finished(out / name):
+            pipeline.train(root, out / name, settings, cache)
+        return Checkpoint.load(out / name / run_folder.BEST)
 
     model, others = trained("default", {}).model, {}
     for name, (method, rate) in METHODS.items():
-        settings: plans.Settings = {
+        settings: config.Settings = {
             "model": {"method": method},
-            "data": {"weights": str(out / "default" / runs.BEST)},
+            "data": {"weights": str(out / "default" / run_folder.BEST)},
             "training": {"learning_rate": rate, "encoder_rate": 0},
         }
         others[name] = trained(method, settings).model
-    classes = datasets.read(root)["val"]
-    prepared = data.prepare(model.backbone, classes, cache=cache)
+    classes = splits.read(root)["val"]
+    prepared = preprocessing.prepare(model.backbone, classes, cache=cache)
     report("nearest neighbour on limb directions, one start", by_limbs(first_looks(classes)))
     report("with the search", by_limbs(prepared))
     plain = TorchSubject(model.with_method("nearest"), prepared)
@@ -111,7 +113,9 @@ def main(photos: Path, out: Path = Path("runs/ablation")) -> None:
     for name, other in others.items():
         report(name, TorchSubject(other, prepared))
     for name, pair in PAIRS.items():
-        both = data.prepare(model.backbone, {pose: classes[pose] for pose in pair}, cache=cache)
+        both = preprocessing.prepare(
+            model.backbone, {pose: classes[pose] for pose in pair}, cache=cache
+        )
         report(name, TorchSubject(model, both))
 
 

@@ -10,8 +10,8 @@ from torch.utils.flop_counter import FlopCounterMode
 
 import fsct
 from benchmarks.measuring import Row, milliseconds
-from core.checkpoint import Checkpoint
-from export.graphs import graphs_of
+from fsct_core.checkpoint import Checkpoint
+from fsct_export.graphs.modules import graphs_of
 
 _SIDE = 512
 

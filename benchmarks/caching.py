@@ -10,27 +10,27 @@ from pathlib import Path
 import torch
 import typer
 
-from core import data, datasets
-from core.checkpoint import build
-from core.loop import accelerator_for
-from core.losses import episode_loss
-from core.settings import Architecture, Recipe, Sources
+from fsct_core.checkpoint import build
+from fsct_core.data import preprocessing, splits
+from fsct_core.settings import Architecture, Recipe, Sources
+from fsct_core.training.loop import accelerator_for
+from fsct_core.training.losses import episode_loss
 
 RECIPE, EXAMPLES, SECONDS = Recipe(match_loss=0), 17, 5
 
 
-def rate(settings: Architecture, classes: datasets.Classes, *, cached: bool, mixed: bool) -> float:
+def rate(settings: Architecture, classes: splits.Classes, *, cached: bool, mixed: bool) -> float:
     accelerator = accelerator_for(Recipe(mixed_precision=mixed))
     model = build(settings).to(accelerator.device).train()
     optimiser = torch.optim.AdamW(model.scorer.parameters(), fused=True)
     allowed = torch.ones(len(classes), 1, dtype=torch.bool)
     with accelerator.autocast():
-        inputs = data.prepare(model.backbone, classes).inputs
+        inputs = preprocessing.prepare(model.backbone, classes).inputs
     times = [time.perf_counter()]
     while times[-1] - times[0] < SECONDS or len(times) < 4:
         with accelerator.autocast():
             if not cached:
-                inputs = data.prepare(model.backbone, classes).inputs
+                inputs = preprocessing.prepare(model.backbone, classes).inputs
             embeddings = torch.stack(inputs)[:, :, 0].to(accelerator.device).float()
             loss = episode_loss(model, embeddings, 1, allowed, RECIPE)
         optimiser.zero_grad()
@@ -42,7 +42,7 @@ def rate(settings: Architecture, classes: datasets.Classes, *, cached: bool, mix
 
 
 def main(root: Path, image_size: int = 224) -> None:
-    train = datasets.for_training(root, Sources(images=EXAMPLES)).train
+    train = splits.for_training(root, Sources(images=EXAMPLES)).train
     classes = dict(random.Random(0).sample(sorted(train.items()), RECIPE.ways))
     for flatten in (False, True):
         settings = Architecture("resnet18", "fsct-paper", image_size, flatten)

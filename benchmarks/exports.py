@@ -18,14 +18,15 @@ from playwright.sync_api import Page, sync_playwright
 
 import fsct
 from benchmarks.screens import results_a_second
-from core.checkpoint import Checkpoint
-from export import agreement, pipeline
-from export.agreement import Answers
-from export.graphs import graphs_of
-from export.pipeline import Target
-from fsct.bundle import asset
-from fsct.checks import INPUTS, Arrays
-from fsct.manifest import Manifest, Precision
+from fsct.bundle.checks import INPUTS, Arrays
+from fsct.bundle.manifest import Manifest, Precision
+from fsct.resources import asset
+from fsct_core.checkpoint import Checkpoint
+from fsct_export import pipeline
+from fsct_export.graphs.modules import graphs_of
+from fsct_export.pipeline import Target
+from fsct_export.precision import agreement
+from fsct_export.precision.agreement import Answers
 from tests.app.web.harness import camera_clip, hosting, launch, press
 
 EXPORTS: dict[Target, tuple[Precision, ...]] = {

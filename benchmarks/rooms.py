@@ -12,7 +12,8 @@ import typer
 from PIL import Image, ImageEnhance, ImageFilter, ImageOps
 
 import fsct
-from fsct import Embedding, files, images
+from fsct import Embedding, files
+from fsct.media import images
 from fsct.skeleton import VISIBILITY
 
 Seen = dict[str, list[Embedding]]

@@ -1,5 +1,7 @@
-from export.command import export
-from fsct import terminal
+"""`python -m export` is another name for `fsct export`."""
+
+from fsct_app.cli import terminal
+from fsct_app.cli.export import export
 
 program = terminal.commands()
 program.command()(export)

@@ -12,19 +12,16 @@ from typing import TYPE_CHECKING
 from fsct.errors import BundleError, DeviceError, FsctError, ImageError, LibraryError, NoPersonError
 
 if TYPE_CHECKING:
-    from fsct import images as images
-    from fsct.exported import ExportedPoses
-    from fsct.library import Library
+    from fsct.library.exported import ExportedPoses
+    from fsct.library.library import Library
+    from fsct.library.records import Example
     from fsct.model import Embedding, Model, load
     from fsct.result import Result
-    from fsct.store import Example
-    from fsct.tracker import Tracker
+    from fsct.tracking.tracker import Tracker
 else:
 
     def __getattr__(name: str) -> object:
         """What needs numpy is imported on first use, so that `fsct --help` goes without."""
-        if name == "images":
-            return import_module("fsct.images")
         if name not in _HOMES:
             raise AttributeError(f"module 'fsct' has no attribute {name!r}")
         return getattr(import_module(f"fsct.{_HOMES[name]}"), name)
@@ -35,12 +32,12 @@ else:
 
 _HOMES = {
     "Embedding": "model",
-    "Example": "store",
-    "ExportedPoses": "exported",
-    "Library": "library",
+    "Example": "library.records",
+    "ExportedPoses": "library.exported",
+    "Library": "library.library",
     "Model": "model",
     "Result": "result",
-    "Tracker": "tracker",
+    "Tracker": "tracking.tracker",
     "load": "model",
 }
 

@@ -6,11 +6,12 @@ from pathlib import Path
 
 import numpy as np
 
-from fsct import images
-from fsct.bundle import Bundle, asset
-from fsct.devices.engines import MAX_SCORED
-from fsct.finder import Finder
+from fsct.bundle.devices.engines import MAX_SCORED
+from fsct.bundle.graphs import Bundle
+from fsct.media import images
+from fsct.resources import asset
 from fsct.skeleton import PIXELS
+from fsct.tracking.search import Finder
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,13 +14,13 @@ import pytest
 from PIL import Image
 from typer.testing import CliRunner
 
-from app.cli import program_for
 from fsct import mannequin
 from fsct.mannequin import STANCES, Person, Scene
 from fsct.result import Result
+from fsct_app.cli import program_for
 
 ROOT = Path(__file__).parents[1]
-FSCT = [sys.executable, "-m", "app"]
+FSCT = [sys.executable, "-m", "fsct_app"]
 THINGS = ("apple", "bus", "cat", "dog", "oak", "pear", "rose", "truck")
 STRANGER = Person("#8d5a3b", "#14100c", "#c2412d", "#3b3b3b", legs=0.95, girth=1.15)
 FAR = Scene(scale=0.32, centre=0.44, wall="#cfdbe6")
@@ -54,7 +54,7 @@ def film(*holds, person=None):
 
 
 def clip(path, *holds, person=None):
-    from app.video import recording
+    from fsct.media.video import recording
 
     with recording(path) as recorder:
         for frame, seconds in film(*holds, person=person):

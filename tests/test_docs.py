@@ -13,11 +13,12 @@ import torch
 from typer.core import TyperCommand
 from typer.main import get_command
 
-from app.cli import program_for
-from app.cli.options import library_path
-from core import backbones, methods, plans
-from core.checkpoint import build
-from core.settings import Architecture
+from fsct_app.cli import program_for
+from fsct_app.cli.options import library_path
+from fsct_core import backbones, methods
+from fsct_core.checkpoint import build
+from fsct_core.settings import Architecture
+from fsct_core.training import config
 from tests import manual
 from tests.support import ROOT, clip, invoke, picture, save, stranger
 
@@ -84,9 +85,9 @@ def test_commands_parse(page, monkeypatch):
         invoke(*words)
     assert len(parsed) == len(calls(page))
     for given in parsed:
-        layers = [plans.assignment(change) for change in given.get("changes") or ()]
+        layers = [config.assignment(change) for change in given.get("changes") or ()]
         if given.get("preset"):
-            assert plans.complete(plans.merge(plans.preset(given["preset"]), *layers), bool)
+            assert config.complete(config.merge(config.preset(given["preset"]), *layers), bool)
 
 
 def test_settings_files_are_valid(tmp_path):
@@ -94,7 +95,7 @@ def test_settings_files_are_valid(tmp_path):
     assert texts
     for text in texts:
         (tmp_path / "run.toml").write_text(text)
-        assert plans.complete(plans.read(tmp_path / "run.toml"), bool)
+        assert config.complete(config.read(tmp_path / "run.toml"), bool)
 
 
 @each([*manual.PAGES, ROOT / "CHANGELOG.md"])

@@ -3,8 +3,8 @@
 from dataclasses import replace
 from pathlib import Path
 
-from app.video import recording
 from fsct.mannequin import STANCES, film
+from fsct.media.video import recording
 
 _WARRIOR = STANCES["warrior"]
 HOLDS = [

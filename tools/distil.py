@@ -12,12 +12,13 @@ import torch
 import typer
 
 import fsct
-from core.blazepose import importer
-from core.blazepose.distillation import distil
-from core.blazepose.networks import Lite
-from core.checkpoint import Checkpoint
-from export import pipeline
-from fsct import files, images, mannequin
+from fsct import files, mannequin
+from fsct.media import images
+from fsct_core.backbones.pose.blazepose import importer
+from fsct_core.backbones.pose.blazepose.distillation import distil
+from fsct_core.backbones.pose.blazepose.networks import Lite
+from fsct_core.checkpoint import Checkpoint
+from fsct_export import pipeline
 
 DRAWN = 200  # photos alone would leave the demo's and the tests' figures out
 

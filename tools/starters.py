@@ -15,7 +15,7 @@ import typer
 import fsct
 from fsct import files, mannequin
 from fsct.coaching import limbs
-from fsct.coaching.routine import Poses, Step, library_of, write_poses
+from fsct.coaching.routines.routine import Poses, Step, library_of, write_poses
 from fsct.mannequin import STANCES, Person
 
 EXAMPLES = 6

@@ -8,8 +8,8 @@ import numpy as np
 from fsct.coaching.cues import Cue
 from fsct.coaching.form import Form, Reference
 from fsct.coaching.holds import Hold, HoldTimer
-from fsct.prototypes import Prototypes
-from fsct.recogniser import Recogniser
+from fsct.library.prototypes import Prototypes
+from fsct.library.recogniser import Recogniser
 from fsct.result import Result
 
 # Seconds.

@@ -6,7 +6,7 @@ from collections import Counter
 from dataclasses import asdict, dataclass, field
 from datetime import date, datetime
 
-from fsct.library import Library
+from fsct.library.library import Library
 
 _KIND = "practice"
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from fsct.coaching.coach import Coach, Feedback
 from fsct.coaching.holds import Hold
-from fsct.recogniser import Recogniser
+from fsct.library.recogniser import Recogniser
 from fsct.result import Result
 
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from fsct.bundle import asset
-from fsct.coaching.routine import Poses, Routine, Step, read_poses
+from fsct.coaching.routines.routine import Poses, Routine, Step, read_poses
+from fsct.resources import asset
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from app.video import Video
+from fsct.media.video import Video
 from tests import forms
 from tests.support import ROOT, STRANGER, clip, fsct, picture, save, stranger
 

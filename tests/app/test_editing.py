@@ -4,7 +4,7 @@ import pytest
 from typer.testing import CliRunner
 
 import fsct
-from app.cli.poses import program
+from fsct_app.cli.poses import program
 from tests import mishaps, stored
 from tests.support import stranger
 

@@ -1,8 +1,8 @@
 from datetime import datetime, timedelta
 
-from app.session import Session, Studio
-from app.words import clock
 from fsct.coaching import history
+from fsct_app.session import Session, Studio
+from fsct_app.views.words import clock
 from tests.support import picture
 
 

@@ -8,9 +8,11 @@ import pytest
 from PIL import Image
 
 import fsct
-from app import following, teaching, video
-from app.analysis import analyse
 from fsct import parallel
+from fsct.media import video
+from fsct_app import teaching
+from fsct_app.recordings import chunks
+from fsct_app.recordings.analysis import analyse
 from tests.support import STRANGER, film, picture
 
 TICK = Fraction(1, 1000)
@@ -159,7 +161,7 @@ def test_more_cores_give_the_same_segments(library, practice, monkeypatch):
     found = {}
     for cores in (1, 3):
         monkeypatch.setattr(parallel, "cores", lambda cores=cores: cores)
-        assert len(following._spans(practice)) == (cores if cores > 1 else 0)
+        assert len(chunks._spans(practice)) == (cores if cores > 1 else 0)
         found[cores] = analyse(library, practice, bool).segments
     for one, three in zip(found[1], found[3], strict=True):
         assert (one.start, one.end) == pytest.approx((three.start, three.end), abs=0.21)
@@ -178,5 +180,5 @@ def test_parts_keep_to_the_person_who_was_there_first(library, tmp_path, monkeyp
     alone = room(*(pose if pose == first else None for pose in ("tree", "warrior")))
     times = [i / 5 for i in range(22)]
     write(tmp_path / "a.mp4", [(both if seconds > 1 else alone, seconds) for seconds in times])
-    results, found = zip(*following.follow(library, tmp_path / "a.mp4"), strict=True)
+    results, found = zip(*chunks.follow(library, tmp_path / "a.mp4"), strict=True)
     assert ({result.label for result in results}, found) == ({first}, pytest.approx(times))

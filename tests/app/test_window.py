@@ -4,8 +4,8 @@ import subprocess
 import pytest
 
 from fsct.coaching import history
-from fsct.coaching.routine import Step
-from fsct.coaching.shelf import Shelf
+from fsct.coaching.routines.routine import Step
+from fsct.coaching.routines.saved import Shelf
 from tests.app.web.harness import hosting
 from tests.support import FSCT, STRANGER, clip, fsct, linux_only, program
 

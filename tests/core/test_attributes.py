@@ -1,7 +1,7 @@
 import pytest
 
 import fsct
-from core import attributes
+from fsct_core.methods.base_transformers import attributes
 
 CLASSES = {"oak": [0, 1200.5], "big cat": [1, -0.25], "Café": [0, 3], "dog": [1, 40]}
 PLAIN = "class,furry,weight\noak,0,1200.5\nbig cat,1,-0.25\nCafé,0,3\nbus,0,9\ndog,1,40\n"

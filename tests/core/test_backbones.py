@@ -7,10 +7,10 @@ import torch.nn.functional as F
 from safetensors.torch import save_file
 
 import fsct
-from core.backbones import BACKBONES
-from core.checkpoint import build
-from core.settings import Architecture
-from fsct import regions
+from fsct.tracking import regions
+from fsct_core.backbones import BACKBONES
+from fsct_core.checkpoint import build
+from fsct_core.settings import Architecture
 from tests.support import picture, save
 
 TIMM = ["timm/mobilenetv4_conv_small", "vit_tiny_patch16_224", "timm/swin_tiny_patch4_window7_224"]

@@ -3,7 +3,7 @@ import torch
 from safetensors.torch import save_file
 
 import fsct
-from core.checkpoint import Checkpoint
+from fsct_core.checkpoint import Checkpoint
 
 
 def test_other_files_are_not_taken_for_checkpoints(tmp_path):

@@ -6,9 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import fsct
-from core import data, datasets, vetting
-from core.checkpoint import build
-from core.settings import Architecture, Sources
+from fsct_core.checkpoint import build
+from fsct_core.data import preprocessing, validation
+from fsct_core.data import splits as datasets
+from fsct_core.settings import Architecture, Sources
 from tests import forms
 from tests.support import THINGS
 
@@ -112,7 +113,7 @@ def test_a_faulty_list_is_named(tmp_path, text, message):
 def test_a_picture_in_two_splits_is_named_and_not_trained_on(things, tmp_path, capsys):
     in_folders(things, tmp_path)
     shutil.copy(things / "rose/rose03.png", tmp_path / "Train/bus/copy.png")
-    splits = vetting.vet(datasets.for_training(tmp_path, Sources()))
+    splits = validation.vet(datasets.for_training(tmp_path, Sources()))
     assert (len(splits.train["bus"]), len(splits.test["rose"])) == (15, 15)
     assert "copy.png is the same picture as" in capsys.readouterr().err
 
@@ -122,7 +123,7 @@ def test_all_unreadable_files_are_named_at_once(things, tmp_path):
     (tmp_path / "Train/bus/empty.jpg").touch()
     (tmp_path / "novel/rose/page.jpg").write_text("<html>")
     with pytest.raises(fsct.ImageError, match=r"(?s)empty.jpg.*page.jpg"):
-        vetting.vet(datasets.for_training(tmp_path, Sources()))
+        validation.vet(datasets.for_training(tmp_path, Sources()))
 
 
 @pytest.mark.parametrize(
@@ -143,9 +144,9 @@ def test_a_list_is_read_as_spreadsheets_save_it(tmp_path, text):
 def test_training_takes_every_form_of_a_photo(tmp_path, backbone):
     forms.write(tmp_path / "tree", forms.same() | forms.LITTER)
     classes = datasets.read(tmp_path)[datasets.WHOLE]
-    vetting.require_readable(classes)
+    validation.require_readable(classes)
     network = build(Architecture(backbone, "nearest")).backbone
-    prepared = data.prepare(network, classes)
+    prepared = preprocessing.prepare(network, classes)
     inputs = dict(
         zip((path.name for path in prepared.found["tree"]), prepared.inputs[0], strict=True)
     )

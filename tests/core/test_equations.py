@@ -6,17 +6,17 @@ import numpy as np
 import pytest
 import torch
 
-from core.backbones.base import Shape
-from core.losses import info_nce
-from core.methods import base_transformer
-from core.methods.base_transformer import BaseTransformer, SupportTransformer
-from core.methods.baselines import Distance, Mean
-from core.methods.content_weights import ContentWeights
-from core.methods.cosine_transformer import CosineTransformer, ResidualTransformer, cosine
-from core.methods.cross_transformer import AllShots, CosineCross, SoftmaxCross
-from core.methods.slot_weights import SlotWeights
-from core.methods.softmax_transformer import FairSoftmaxTransformer, SoftmaxTransformer
-from core.settings import Architecture
+from fsct_core.backbones.base import Shape
+from fsct_core.methods.base_transformers import rule as base_transformer
+from fsct_core.methods.base_transformers.rule import BaseTransformer, SupportTransformer
+from fsct_core.methods.baselines import Distance, Mean
+from fsct_core.methods.content_weights import ContentWeights
+from fsct_core.methods.cosine_transformer import CosineTransformer, ResidualTransformer, cosine
+from fsct_core.methods.cross_transformer import AllShots, CosineCross, SoftmaxCross
+from fsct_core.methods.slot_weights import SlotWeights
+from fsct_core.methods.softmax_transformer import FairSoftmaxTransformer, SoftmaxTransformer
+from fsct_core.settings import Architecture
+from fsct_core.training.losses import info_nce
 
 PLAIN = Architecture()
 

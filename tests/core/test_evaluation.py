@@ -6,11 +6,11 @@ import pytest
 from PIL import Image
 
 import fsct
-from core import runs, training
-from core.episodes import Episode
-from core.evaluation import Accuracy, Trial
-from core.examination import Task, examine
-from core.report import figures, page
+from fsct_core.data.episodes import Episode
+from fsct_core.evaluation.accuracy import Accuracy, Trial
+from fsct_core.evaluation.held_out import Task, examine
+from fsct_core.evaluation.report import figures, page
+from fsct_core.training import pipeline, run_folder
 from tests import support
 
 ODD = "R&D $a_$ 树"  # as odd as Windows lets a folder be
@@ -39,7 +39,7 @@ def trained(things, tmp_path_factory):
         "data": {"split": "paper"},
         "training": {"epochs": 2, "episodes": 5},
     }
-    return root, training.train(root, root.parent / "run", settings)
+    return root, pipeline.train(root, root.parent / "run", settings)
 
 
 def _as_jpeg(source, target):
@@ -61,7 +61,7 @@ def test_an_unsplit_folder_is_evaluated_on_the_classes_that_are_new(trained):
 
 def test_the_report_has_every_figure_and_keeps_names_as_text(trained, tmp_path):
     root, _ = trained
-    flags = "--ckpt", root.parent / "run" / runs.BEST, "--episodes", 9
+    flags = "--ckpt", root.parent / "run" / run_folder.BEST, "--episodes", 9
     support.invoke("eval", root, *flags, "--report", tmp_path)
     text = (tmp_path / "index.html").read_text("utf-8")
     assert "truck R&amp;D $a_$ 树" in text

@@ -8,12 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import fsct
-from core import methods
-from core.backbones.base import Shape
-from core.checkpoint import Checkpoint, build
-from core.methods.base_transformer import BaseTransformer
-from core.settings import Architecture
-from export import pipeline
+from fsct_core import methods
+from fsct_core.backbones.base import Shape
+from fsct_core.checkpoint import Checkpoint, build
+from fsct_core.methods.base_transformers.rule import BaseTransformer
+from fsct_core.settings import Architecture
+from fsct_export import pipeline
 
 SHAPE = Shape(16, cells=4)
 # Each rule and each scorer at least once.

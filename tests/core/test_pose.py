@@ -3,16 +3,16 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.blazepose.distillation import distil
-from core.blazepose.importer import FILES, import_into
-from core.blazepose.networks import Fast, Lite, Networks
-from core.blazepose.pruning import prune
-from core.checkpoint import Checkpoint
-from core.pose import figures
-from core.pose.embedding import PoseEmbedding
-from core.pose.invention import invent
 from fsct import FsctError
 from fsct.mannequin import STANCES, body, draw
+from fsct_core.backbones.pose import figures
+from fsct_core.backbones.pose.blazepose.distillation import distil
+from fsct_core.backbones.pose.blazepose.importer import FILES, import_into
+from fsct_core.backbones.pose.blazepose.networks import Fast, Lite, Networks
+from fsct_core.backbones.pose.blazepose.pruning import prune
+from fsct_core.backbones.pose.embedding import PoseEmbedding
+from fsct_core.backbones.pose.synthesis import invent
+from fsct_core.checkpoint import Checkpoint
 
 
 def figure(stance, scale=1.0, shift=0.0):

@@ -4,10 +4,11 @@ from pathlib import Path
 import pytest
 
 import fsct
-from core import datasets, querying
-from core.checkpoint import Checkpoint, build
-from core.settings import Architecture, Sources
-from core.wordnet import WordNet
+from fsct_core.checkpoint import Checkpoint, build
+from fsct_core.data import splits
+from fsct_core.methods.base_transformers import querying
+from fsct_core.methods.base_transformers.wordnet import WordNet
+from fsct_core.settings import Architecture, Sources
 from tests.support import absent
 
 WORDNET = Path("/usr/share/wordnet")
@@ -23,10 +24,10 @@ def wordnet():
 def nearest(things, monkeypatch, **sources):
     """The one training class that each of dog, pear and truck may borrow from."""
     monkeypatch.setattr(querying, "NEAREST_CLASSES", 1)
-    found = datasets.read(things)[datasets.WHOLE]
+    found = splits.read(things)[splits.WHOLE]
     train = {name: found[name][:8] for name in ("apple", "bus", "cat", "rose")}
     val = {"dog": found["cat"][8:], "pear": found["apple"][8:], "truck": found["bus"][8:]}
-    related = querying.relate(Sources(**sources), datasets.Splits(train, val, {}))
+    related = querying.relate(Sources(**sources), splits.Splits(train, val, {}))
     assert not querying.allowed(train, train, related).diagonal().any()
     return [list(train)[row.nonzero().item()] for row in querying.allowed(val, train, related)]
 

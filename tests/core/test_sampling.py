@@ -3,9 +3,9 @@ import torch.nn.functional as F
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.augmentation import augment
-from core.episodes import episodes
-from core.sampling import place, sample
+from fsct_core.backbones.crop import place, sample
+from fsct_core.data.augmentation import augment
+from fsct_core.data.episodes import episodes
 
 
 def test_each_picture_of_a_batch_is_augmented_in_its_own_way():

@@ -8,9 +8,9 @@ import torch
 from safetensors.torch import save_file
 
 import fsct
-from core import plans, runs
-from core.checkpoint import Checkpoint
 from fsct.mannequin import STANCES, body
+from fsct_core.checkpoint import Checkpoint
+from fsct_core.training import config, run_folder
 from tests import mishaps
 from tests.stored import SAMPLES
 from tests.support import picture
@@ -71,7 +71,7 @@ def test_a_checkpoint_runs_no_code_and_names_no_other_files(tmp_path):
 
 @mishaps.forks
 def test_a_checkpoint_is_the_old_or_the_new_one_whatever_befalls_its_writer(tmp_path):
-    path, model = tmp_path / runs.BEST, Checkpoint.load(SAMPLE).model
+    path, model = tmp_path / run_folder.BEST, Checkpoint.load(SAMPLE).model
 
     def write():
         torch.set_num_threads(1)  # its threads do not survive a fork
@@ -88,18 +88,20 @@ def test_a_checkpoint_is_the_old_or_the_new_one_whatever_befalls_its_writer(tmp_
 
 def test_a_run_does_not_begin_where_another_has_begun_meanwhile(tmp_path):
     first, second = (
-        plans.complete({"model": {"backbone": name}}, lambda: False) for name in ("conv4", "conv6")
+        config.complete({"model": {"backbone": name}}, lambda: False) for name in ("conv4", "conv6")
     )
-    runs.require_room(tmp_path, second)
-    runs.begin(tmp_path, first)
+    run_folder.require_room(tmp_path, second)
+    run_folder.begin(tmp_path, first)
     with pytest.raises(fsct.FsctError, match="other settings"):
-        runs.begin(tmp_path, second)
-    assert "conv4" in (tmp_path / runs.RECORD).read_text()
+        run_folder.begin(tmp_path, second)
+    assert "conv4" in (tmp_path / run_folder.RECORD).read_text()
 
 
-@pytest.mark.parametrize("name", [runs.BEST, runs.STATE, runs.RECORD, runs.PRETRAINING])
+@pytest.mark.parametrize(
+    "name", [run_folder.BEST, run_folder.STATE, run_folder.RECORD, run_folder.PRETRAINING]
+)
 def test_a_run_leaves_files_that_it_did_not_make(tmp_path, name):
     (tmp_path / name).write_text("mine")
     with pytest.raises(fsct.FsctError, match="choose another --out"):
-        runs.begin(tmp_path, plans.complete({"model": {"backbone": "conv4"}}, lambda: False))
+        run_folder.begin(tmp_path, config.complete({"model": {"backbone": "conv4"}}, lambda: False))
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]

@@ -12,24 +12,25 @@ from safetensors.torch import load_file
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import fsct
-from core import plans, runs, training
-from core.backbones.image import ImageBackbone
-from core.checkpoint import Checkpoint, build
-from core.examination import Task, examine
-from core.loop import Loop
-from export import pipeline
 from fsct import mannequin
+from fsct_core.backbones.image import ImageBackbone
+from fsct_core.checkpoint import Checkpoint, build
+from fsct_core.evaluation.held_out import Task, examine
+from fsct_core.training import config, run_folder
+from fsct_core.training import pipeline as training
+from fsct_core.training.loop import Loop
+from fsct_export import pipeline
 from tests import support
 
 CONV4 = {"model": {"backbone": "conv4", "image_size": 32}, "training": {"epochs": 1, "episodes": 4}}
 
 
 def settings(*changes, base=CONV4):
-    return plans.merge(base, *map(plans.assignment, changes))
+    return config.merge(base, *map(config.assignment, changes))
 
 
 def same_weights(first, second):
-    a, b = (load_file(folder / runs.BEST) for folder in (first, second))
+    a, b = (load_file(folder / run_folder.BEST) for folder in (first, second))
     return a.keys() == b.keys() and all(torch.equal(a[name], b[name]) for name in a)
 
 
@@ -50,7 +51,9 @@ def test_the_papers_model_trains_exports_and_runs(drawn, tmp_path):
     support.invoke(
         "train", drawn, "--out", tmp_path, "--epochs", 1, "--episodes", 30, *flags.split()
     )
-    subprocess.run([sys.executable, "-m", "export", "--ckpt", tmp_path / runs.BEST], check=True)
+    subprocess.run(
+        [sys.executable, "-m", "export", "--ckpt", tmp_path / run_folder.BEST], check=True
+    )
 
     model = fsct.load(tmp_path / "bundle")
     poses = fsct.Library(model)
@@ -65,7 +68,7 @@ def test_the_papers_model_trains_exports_and_runs(drawn, tmp_path):
     printed = support.invoke(
         "eval", drawn, "--bundle", tmp_path / "bundle", "--episodes", 20, "--json"
     )
-    by_torch = examine(drawn, Checkpoint.load(tmp_path / runs.BEST), Task(episodes=20))
+    by_torch = examine(drawn, Checkpoint.load(tmp_path / run_folder.BEST), Task(episodes=20))
     assert json.loads(printed.stdout) == pytest.approx(by_torch.figures(), abs=1)
     assert "trained on 3 of these classes" in printed.stderr
 
@@ -74,7 +77,7 @@ def test_people_get_the_pose_model_which_leaves_blazepose_out_of_its_checkpoint(
     best = training.train(drawn, tmp_path, {"training": {"epochs": 1, "episodes": 150, "ways": 16}})
     assert best.model.architecture.backbone == "pose"
     assert best.provenance["validation"]["accuracy"] > 90
-    assert (tmp_path / runs.BEST).stat().st_size < 2**20
+    assert (tmp_path / run_folder.BEST).stat().st_size < 2**20
 
 
 def test_things_get_an_image_backbone_that_is_no_worse_than_plain_prototypes(things, tmp_path):
@@ -83,12 +86,16 @@ def test_things_get_an_image_backbone_that_is_no_worse_than_plain_prototypes(thi
     ours, plain = map(float, re.search(r"([\d.]+) %, against ([\d.]+) %", done.stdout).groups())
     assert ours >= plain > 50
     assert "fitted to the data: 4 ways" in done.stderr
-    assert "dinov2" in (tmp_path / runs.RECORD).read_text()
-    assert {path.name for path in tmp_path.iterdir()} == {runs.BEST, runs.RECORD, "tensorboard"}
+    assert "dinov2" in (tmp_path / run_folder.RECORD).read_text()
+    assert {path.name for path in tmp_path.iterdir()} == {
+        run_folder.BEST,
+        run_folder.RECORD,
+        "tensorboard",
+    }
     log = EventAccumulator(str(tmp_path / "tensorboard")).Reload()
     assert [event.step for event in log.Scalars("validation")] == [0, 1, 2]
 
-    pipeline.export(Checkpoint.load(tmp_path / runs.BEST), tmp_path / "bundle")
+    pipeline.export(Checkpoint.load(tmp_path / run_folder.BEST), tmp_path / "bundle")
     poses = fsct.Library(fsct.load(tmp_path / "bundle"))
     poses.add("bus", sorted((things / "bus").iterdir())[:5])
     asked = {name: sorted((things / name).iterdir())[5:] for name in ("bus", "pear")}
@@ -111,7 +118,7 @@ def test_mixed_precision_does_not_blur_validation(things, tmp_path):
 
 
 def test_features_are_cached_unless_augmentation_is_on(things, tmp_path, monkeypatch, capsys):
-    torch.save(build(plans.complete(CONV4, bool).model).state_dict(), tmp_path / "start.pt")
+    torch.save(build(config.complete(CONV4, bool).model).state_dict(), tmp_path / "start.pt")
     frozen = settings("model.frozen=true", f"data.weights={tmp_path / 'start.pt'}")
     encoded, pooled = [], ImageBackbone.pooled
     monkeypatch.setattr(
@@ -164,13 +171,13 @@ def test_a_killed_run_resumes_to_the_same_result(things, tmp_path, processes):
         "--out",
     ]
     subprocess.run([*start, tmp_path / "whole"], check=True)
-    for moment in (f"{runs.PRETRAINING}/{runs.BEST}", runs.BEST):
+    for moment in (f"{run_folder.PRETRAINING}/{run_folder.BEST}", run_folder.BEST):
         with support.doomed([*start, tmp_path / "killed"]) as process:
             while process.poll() is None and not (tmp_path / "killed" / moment).exists():
                 time.sleep(0.01)
             time.sleep(0.1)
-    assert not runs.is_finished(tmp_path / "killed")
-    Checkpoint.load(tmp_path / "killed" / runs.BEST)
+    assert not run_folder.is_finished(tmp_path / "killed")
+    Checkpoint.load(tmp_path / "killed" / run_folder.BEST)
 
     done = subprocess.run([*start, tmp_path / "killed"], check=True, capture_output=True, text=True)
     assert (done.stderr.count("Resuming"), done.stdout.count("Wrote")) == (1, 1)

@@ -2,10 +2,10 @@ import pytest
 import torch
 
 import fsct
-from core.checkpoint import Checkpoint, build
-from core.settings import Architecture
-from export import pipeline
-from fsct.bundle import asset
+from fsct.resources import asset
+from fsct_core.checkpoint import Checkpoint, build
+from fsct_core.settings import Architecture
+from fsct_export import pipeline
 
 
 @pytest.fixture(scope="session")

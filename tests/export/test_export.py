@@ -8,13 +8,13 @@ import numpy as np
 import pytest
 
 import fsct
-from core.checkpoint import Checkpoint
-from core.settings import Architecture
-from export import folders, pipeline
-from export.pipeline import Options
-from fsct import checks
-from fsct.bundle import asset
-from fsct.manifest import Manifest
+from fsct.bundle import checks
+from fsct.bundle.manifest import Manifest
+from fsct.resources import asset
+from fsct_core.checkpoint import Checkpoint
+from fsct_core.settings import Architecture
+from fsct_export import folders, pipeline
+from fsct_export.pipeline import Options
 from tests import support
 from tests.support import ROOT, save, stranger
 

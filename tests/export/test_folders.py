@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import fsct
-from export import folders
+from fsct_export import folders
 from tests import mishaps, stored
 
 

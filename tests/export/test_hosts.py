@@ -10,13 +10,14 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 import fsct
-from fsct import checks, regions
+from fsct.bundle import checks
 from fsct.coaching.holds import HoldTimer
-from fsct.coaching.routine import Step
-from fsct.coaching.run import Run
-from fsct.names import clean_name
-from fsct.prototypes import Prototypes
+from fsct.coaching.routines.routine import Step
+from fsct.coaching.routines.run import Run
+from fsct.library.names import clean_name
+from fsct.library.prototypes import Prototypes
 from fsct.result import Result
+from fsct.tracking import regions
 from tests.app.web.harness import launch
 from tests.support import ROOT
 
@@ -86,7 +87,11 @@ PYTHON = {f.__name__: f for f in (holds, run, track, cut, difference)} | {"name"
 def javascript():
     def serve(route):
         name = route.request.url.rpartition("/")[2]
-        route.fulfill(**{"path": ROOT / "export/site" / name} if name else {"body": ""})
+        route.fulfill(
+            **{"path": ROOT / "export/fsct_export/targets/web/site" / name}
+            if name
+            else {"body": ""}
+        )
 
     with sync_playwright() as playwright, launch(playwright, "") as browser:
         (page := browser.new_page()).route("**", serve)

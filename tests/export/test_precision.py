@@ -10,10 +10,11 @@ from hypothesis import strategies as st
 from onnx import TensorProto, helper
 
 import fsct
-from export import agreement, pipeline, precision, rounding, storage
-from export.agreement import Answers
-from export.pipeline import Options
-from fsct.bundle import asset
+from fsct.resources import asset
+from fsct_export import pipeline
+from fsct_export.pipeline import Options
+from fsct_export.precision import agreement, conversion, rounding, storage
+from fsct_export.precision.agreement import Answers
 from tests import support
 from tests.support import stranger
 
@@ -54,7 +55,7 @@ def test_int8_is_half_the_size_and_names_the_same_poses(model, taught, tmp_path)
 def test_an_image_model_gets_int8_activations_from_the_users_pictures(
     image_bundle, things, tmp_path, target, monkeypatch
 ):
-    monkeypatch.setattr(precision, "LOSS", 5)  # untrained features are full of near ties
+    monkeypatch.setattr(conversion, "LOSS", 5)  # untrained features are full of near ties
     notes = pipeline.export(image_bundle, tmp_path, Options(target, "int8", data=things))
     assert notes[0] == "weights and activations are int8"
     assert "on 120 of your pictures" in notes[1]
@@ -64,8 +65,8 @@ def test_an_export_that_loses_accuracy_fails_and_says_so(
     image_bundle, things, tmp_path, monkeypatch
 ):
     monkeypatch.setattr(rounding, "STEPS", 1)
-    monkeypatch.setitem(precision.checks.TOLERANCE, "int8", np.inf)
-    monkeypatch.setattr(precision.int8, "quantise_network", lambda model, _: model)
+    monkeypatch.setitem(conversion.checks.TOLERANCE, "int8", np.inf)
+    monkeypatch.setattr(conversion.int8, "quantise_network", lambda model, _: model)
     monkeypatch.setattr(rounding, "nearest", lambda rows, _: np.ones_like(rows, np.int8))
     with pytest.raises(fsct.FsctError, match=r"nothing was written.*int8 may lose 1 point"):
         pipeline.export(image_bundle, tmp_path / "out", Options(precision="int8", data=things))

@@ -8,11 +8,11 @@ import pytest
 from playwright.sync_api import expect
 
 import fsct
-from export import pipeline
-from export.pipeline import Options
-from fsct import checks
-from fsct.bundle import asset
-from fsct.coaching.routine import Routine, Step
+from fsct.bundle import checks
+from fsct.coaching.routines.routine import Routine, Step
+from fsct.resources import asset
+from fsct_export import pipeline
+from fsct_export.pipeline import Options
 from tests.app.web.harness import NASTY, capture, hosting, label, press
 from tests.support import STRANGER, program
 

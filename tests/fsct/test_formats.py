@@ -11,11 +11,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import fsct
-from export import folders
-from fsct import checks
+from fsct.bundle import checks
+from fsct.bundle.manifest import MANIFEST, Manifest
 from fsct.coaching import history
-from fsct.coaching.shelf import Shelf
-from fsct.manifest import MANIFEST, Manifest
+from fsct.coaching.routines.saved import Shelf
+from fsct_export import folders
 from tests import stored
 from tests.stored import SAMPLES
 from tests.support import picture, stranger
@@ -102,7 +102,7 @@ def test_a_library_that_is_cut_short_or_another_kind_of_file(model, library_file
 
 @pytest.mark.parametrize("checked_whole", [0, len(LIBRARY)])
 def test_a_library_with_a_lost_page_of_a_table(model, tmp_path, monkeypatch, checked_whole):
-    monkeypatch.setattr("fsct.database._CHECKED_WHOLE", checked_whole)
+    monkeypatch.setattr("fsct.library.database._CHECKED_WHOLE", checked_whole)
     path = stored.copy("library-1.db", tmp_path)
     with fsct.Library(model, path) as poses:
         pages = poses.store.run("SELECT rootpage FROM sqlite_master WHERE name = tbl_name")

@@ -13,8 +13,8 @@ import pytest
 from websockets.exceptions import ConnectionClosedError, InvalidStatus
 from websockets.sync.client import connect
 
-from app.web.listening import Place
 from fsct import FsctError
+from fsct_app.web.listening import Place
 from tests.app.web.harness import serving
 from tests.support import jpeg, picture
 

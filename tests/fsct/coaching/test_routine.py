@@ -4,7 +4,7 @@ import re
 import pytest
 
 import fsct
-from fsct.coaching.routine import Routine
+from fsct.coaching.routines.routine import Routine
 from tests.support import ROOT
 
 SAMPLE = json.loads((ROOT / "tests/samples/routine-1.json").read_bytes())

@@ -6,8 +6,8 @@ import pytest
 
 import fsct
 from fsct.coaching import history, starters
-from fsct.coaching.routine import Routine, Step, library_of
-from fsct.coaching.shelf import Shelf
+from fsct.coaching.routines.routine import Routine, Step, library_of
+from fsct.coaching.routines.saved import Shelf
 from tests.support import ROOT, picture, stranger
 
 SAMPLE = ROOT / "tests/samples/routine-1.json"

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 from fsct.coaching.capture import COUNTDOWN, Capture
 from fsct.coaching.coach import CUE_GAP, Coach
-from fsct.coaching.routine import Routine, Step, library_of
-from fsct.coaching.run import PATIENCE, Run
+from fsct.coaching.routines.routine import Routine, Step, library_of
+from fsct.coaching.routines.run import PATIENCE, Run
 from fsct.coaching.segments import Segmenter
 from fsct.mannequin import STANCES, body
 from tests.support import seen

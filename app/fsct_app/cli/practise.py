@@ -1,0 +1,99 @@
+"""`fsct app`, `fsct live` and `fsct history`."""
+
+import os
+from contextlib import closing
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import fsct
+from fsct import extras, files
+from fsct.coaching import history as records
+from fsct.resources import asset
+from fsct_app.cli.options import (
+    BundleFolder,
+    Device,
+    LibraryFile,
+    data_folder,
+    open_library,
+    warn_of_unusable,
+)
+from fsct_app.session import Session, Studio
+
+
+def _studio(library: Path | None, bundle: Path | None, device: str) -> Studio:
+    extras.require("app")
+    # One thread keeps up with a camera, and leaves the other cores to the browser or the window.
+    poses = open_library(library, fsct.load(bundle, device=device, threads=1), create=True)
+    warn_of_unusable(poses)
+    return Studio(poses)
+
+
+def web(
+    library: LibraryFile = None,
+    bundle: BundleFolder = None,
+    device: Device = "cpu",
+    port: Annotated[
+        int | None, typer.Option(min=0, max=65535, show_default="7860, or else any free one")
+    ] = None,
+    host: Annotated[
+        str, typer.Option(help="0.0.0.0 lets a phone in; that needs a password.")
+    ] = "127.0.0.1",
+    password: Annotated[str | None, typer.Option(envvar="FSCT_PASSWORD")] = None,
+    https: Annotated[
+        bool | None,
+        typer.Option(help="Phones give the camera to HTTPS only.", show_default="beyond loopback"),
+    ] = None,
+    certificate: Annotated[
+        Path | None,
+        typer.Option(help="A PEM file with a key and its certificate.", show_default="self-signed"),
+    ] = None,
+    browser: Annotated[bool, typer.Option(help="Open the page.")] = True,
+) -> None:
+    extras.require("app")
+    from fsct_app.web import listening
+
+    place = listening.Place.of(host, port, password, https, certificate, data_folder())
+    studio = _studio(library, bundle, device)
+    from fsct_app.web.server import serve
+
+    serve(studio, place, browser=browser)
+
+
+def live(
+    source: Annotated[
+        str, typer.Argument(help="A camera's number, a video, a stream's URL or \"demo\".")
+    ] = "0",
+    library: LibraryFile = None,
+    bundle: BundleFolder = None,
+    device: Device = "cpu",
+    routine: Annotated[str | None, typer.Option(help="Lead this routine.")] = None,
+    voice: Annotated[bool, typer.Option(help="Speak the cues.")] = True,
+) -> None:
+    studio = _studio(library, bundle, device)
+    session = Session(studio, demo=source == "demo", replay=os.path.isfile(source))
+    if routine:
+        session.start_routine(routine)
+    from fsct_app.desktop import window
+    from fsct_app.desktop.voice import Voice
+
+    source = str(asset("demo.mp4")) if source == "demo" else source
+    if voice:
+        with closing(Voice()) as speaker:
+            window.show(session, source, speaker.say)
+    else:
+        window.show(session, source, lambda _: None)
+
+
+def history(
+    library: LibraryFile = None,
+    csv: Annotated[Path | None, typer.Option(help="Write every hold to this new file.")] = None,
+) -> None:
+    practices = records.load(open_library(library, fsct.load()))
+    for day, minutes in records.minutes_by_day(practices).items():
+        typer.echo(f"{day}  {minutes:.1f} min")
+    if csv:
+        with files.replacing(csv := files.unused(csv)) as draft:
+            draft.write_bytes(records.as_csv(practices))
+        typer.echo(f"Wrote {csv}.")

@@ -1,0 +1,1 @@
+"""`fsct live`: the coach in a desktop window."""

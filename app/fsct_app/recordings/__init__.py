@@ -1,0 +1,1 @@
+"""Analyse a recorded video."""

@@ -1,0 +1,1 @@
+"""What is shown: a frame's view, and its drawing as pixels, HTML or SVG."""

@@ -1,1 +1,0 @@
-"""The default checkpoint and bundle, and the starter poses."""

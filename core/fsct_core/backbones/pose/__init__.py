@@ -1,0 +1,1 @@
+"""The default backbone: BlazePose, and the learned embedding of its landmarks."""

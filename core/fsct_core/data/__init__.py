@@ -1,0 +1,1 @@
+"""Datasets: their splits, their checks, and the episodes drawn from them."""

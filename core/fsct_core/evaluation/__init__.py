@@ -1,0 +1,1 @@
+"""Accuracy over episodes, and its report."""

@@ -1,0 +1,44 @@
+"""CrossTransformers (Doersch et al. 2020), as the FS-CT paper ran them for a baseline."""
+
+import torch
+from torch import Tensor, nn
+
+from fsct_core.backbones.base import Shape
+from fsct_core.methods.base import PrototypeRule, Scorer
+from fsct_core.methods.cosine_transformer import cosine
+from fsct_core.settings import Architecture
+
+CHANNELS = 128
+
+
+class AllShots(PrototypeRule):
+    """A class's one row is its shots end to end, so a row has no fixed width to export."""
+
+    exportable = False
+
+    def forward(self, shots: Tensor, allowed: Tensor | None = None) -> Tensor:
+        maps, sides = shots[..., : self.shape.dim], shots[..., self.shape.dim :]
+        return torch.cat([maps.flatten(1), sides.mean(1)], 1)[:, None]
+
+
+class CosineCross(Scorer):
+    def __init__(self, shape: Shape, settings: Architecture) -> None:
+        super().__init__(shape, settings)
+        self.project = nn.Linear(shape.channels, CHANNELS, bias=False)  # a 1 x 1 convolution
+
+    def weigh(self, queries: Tensor, shots: Tensor) -> Tensor:
+        """(Q, 1, 1, n) and (P, shots, n) -> (Q, P, shots)."""
+        return cosine(queries, shots)
+
+    def forward(self, queries: Tensor, rows: Tensor) -> Tensor:
+        asked, shots = (
+            self.project(self.shape.maps(x)).flatten(-2).float()
+            for x in (queries[:, None], rows.unflatten(1, (-1, self.shape.dim)))
+        )
+        aligned = (self.weigh(asked[:, None], shots)[..., None] * shots).sum(2)
+        return -(asked - aligned).square().sum(-1) / self.shape.cells
+
+
+class SoftmaxCross(CosineCross):
+    def weigh(self, queries: Tensor, shots: Tensor) -> Tensor:
+        return ((queries * shots).sum(-1) / CHANNELS**0.5).softmax(-1)

@@ -1,1 +1,0 @@
-"""The learned pose embedding, and the made-up poses that train it."""

@@ -1,0 +1,1 @@
+"""Trace a torch model into a bundle's ONNX graphs."""

@@ -1,0 +1,46 @@
+"""`.ort` models for onnxruntime's mobile builds, their operators, and a usability report."""
+
+import io
+import logging
+from dataclasses import replace
+from pathlib import Path
+
+from fsct.bundle.devices.providers import runtime
+from fsct.bundle.manifest import Manifest
+
+OPERATORS, REPORT = "required_operators.config", "usability.txt"
+
+
+def convert(folder: Path) -> list[str]:
+    onnxruntime, manifest = runtime(), Manifest.read(folder)
+    from onnxruntime.tools.ort_format_model import create_config_from_models
+
+    _report(folder, manifest)
+    files = {graph: f"{graph}.ort" for graph in manifest.graphs}
+    for graph, file in manifest.graphs.items():
+        options = onnxruntime.SessionOptions()
+        # Higher levels fuse nodes into kernels of this CPU, which NNAPI and CoreML cannot take.
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
+        options.optimized_model_filepath = str(folder / files[graph])
+        options.log_severity_level = 3
+        onnxruntime.InferenceSession(folder / file, options, ["CPUExecutionProvider"])
+        (folder / file).unlink()
+    replace(manifest, graphs=files).write(folder)
+    path = folder / OPERATORS
+    logging.getLogger("ort_format_model.utils").setLevel(logging.WARNING)
+    create_config_from_models([folder / file for file in files.values()], path, True)
+    # Its comments name the files by their paths on this machine.
+    lines = path.read_text("utf-8").splitlines(keepends=True)
+    path.write_text("".join(line for line in lines if not line.startswith("#")), "utf-8")
+    return [f"{OPERATORS} lists its operators, and {REPORT} what NNAPI and CoreML could take"]
+
+
+def _report(folder: Path, manifest: Manifest) -> None:
+    from onnxruntime.tools.mobile_helpers.usability_checker import analyze_model
+
+    logger = logging.Logger("usability", logging.INFO)
+    logger.addHandler(logging.StreamHandler(text := io.StringIO()))
+    for graph in ("frame", "embed", "detect"):  # the others are too small to matter
+        if graph in manifest.graphs:
+            analyze_model(folder / manifest.graphs[graph], logger=logger)
+    (folder / REPORT).write_text(text.getvalue().replace(str(folder), "."), "utf-8")

@@ -1,0 +1,1 @@
+"""The exported site, and the browser code that the app shares with it."""

@@ -1,0 +1,1 @@
+"""A bundle: its manifest, its graphs, their checks, and the devices that run them."""

@@ -1,0 +1,1 @@
+"""Routines: their file, their place in a library, and leading someone through one."""

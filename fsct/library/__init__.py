@@ -1,0 +1,1 @@
+"""Taught poses: their storage, their prototypes, and the label that they give."""

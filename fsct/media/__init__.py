@@ -1,0 +1,1 @@
+"""Pictures and videos as people save them, read into upright RGB arrays."""

@@ -1,0 +1,1 @@
+"""Find a person in a photo, and follow them through a video."""

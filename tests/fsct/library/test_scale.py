@@ -1,0 +1,96 @@
+"""Work is counted, not timed: SQLite's steps, and the graphs' runs."""
+
+import re
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import fsct
+from fsct.library import similarity
+from fsct_app.web.tabs.cards import Cards
+
+POSES, EACH = 200, 50
+
+
+def filled(model, shot, path, each):
+    vectors = {shot.fingerprint: shot.vector}
+    with fsct.Library(model, path) as poses:
+        poses.restore(
+            fsct.Example(0, f"Pose {p}", str(i), None, b"photo", vectors)
+            for p in range(POSES)
+            for i in range(each)
+        )
+    return path
+
+
+@pytest.fixture(scope="module")
+def large(model, shots, tmp_path_factory):
+    return filled(model, shots["tree"], tmp_path_factory.mktemp("large") / "poses.db", EACH)
+
+
+@pytest.fixture
+def runs(model, monkeypatch):
+    counts, run = Counter(), model.bundle.run
+    monkeypatch.setattr(model.bundle, "run", lambda g, **x: counts.update([g]) or run(g, **x))
+    return counts
+
+
+def test_10000_examples_open_without_embedding_or_reading_pictures(model, shots, large, runs):
+    poses, statements = fsct.Library(model, large), []
+    poses.store._db.set_trace_callback(statements.append)
+    assert len(poses.classify(shots["tree"]).scores) == POSES
+    assert runs == {"prototype": POSES, "score": 1}
+    runs.clear()
+    assert not any(map(poses.strays, poses.poses))
+    assert runs["prototype"] <= 2 * POSES
+    assert runs.keys() == {"prototype", "score"}
+    Cards().html(poses)
+    assert not any("picture" in statement for statement in statements)
+
+
+def test_adding_takes_the_same_steps_at_any_size(model, shots, large, runs, tmp_path):
+    def steps(path):
+        poses, taken = fsct.Library(model, path), []
+        poses.prototypes()
+        runs.clear()
+        poses.store._db.set_progress_handler(lambda: taken.append(1), 1)
+        for pose in ("new", "new", "Pose 7"):
+            poses.add(pose, replace(shots["star"], picture=b"%d" % len(taken)))
+        count = len(taken)
+        poses.remove("new")
+        poses.prototypes()
+        assert runs == {"prototype": 1}
+        return count
+
+    assert steps(large) <= 1.05 * steps(filled(model, shots["tree"], tmp_path / "small.db", 1))
+
+
+def test_the_gallery_shows_a_page_at_a_time(model, large):
+    def names():
+        return re.findall(r'data-pose="Pose (\d+)"', cards.html(poses))
+
+    poses, cards = fsct.Library(model, large), Cards()
+    assert names() == [*map(str, range(20))]
+    cards.page = 99
+    assert names() == [*map(str, range(180, 200))]
+    cards.search = "pose 19"
+    assert names() == ["19", *map(str, range(190, 200))]
+    cards.turn_to(poses, "Pose 45")
+    assert names() == [*map(str, range(40, 60))]
+
+
+@given(st.lists(st.sampled_from(["tree", "tree", "star", "warrior", "triangle"]), max_size=9))
+def test_strays_are_what_comparing_every_two_gives(model, shots, shown):
+    vectors = {key: shots[pose].vector for key, pose in enumerate(shown)}
+    rows = {key: model.prototype(vector[None]) for key, vector in vectors.items()}
+
+    def is_lone(key):
+        others = np.concatenate([own for other, own in rows.items() if other != key])
+        return model.score(vectors[key][None], others)[1][0] < model.manifest.match_threshold
+
+    lone = [*filter(is_lone, vectors)] if len(vectors) >= 3 else []
+    assert similarity.strays(model, vectors) == (lone if 2 * len(lone) < len(vectors) else [])
