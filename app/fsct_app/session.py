@@ -27,7 +27,7 @@ class Studio:
 
     def __init__(self, library: fsct.Library) -> None:
         self.library, self.model, self.shelf = library, library.model, Shelf(library)
-        self.knows_bodies = self.model.manifest.search is not None
+        self.knows_bodies = self.model.manifest.finds_people
 
     @cached_property
     def starters(self) -> fsct.Library:

@@ -71,6 +71,11 @@ class Manifest:
     precision: Precision = "fp32"
     tracking: Tracking = field(default_factory=Tracking)
 
+    @property
+    def finds_people(self) -> bool:
+        """A pose bundle does, and gives landmarks. An image bundle classifies whole pictures."""
+        return "detect" in self.graphs
+
     def write(self, folder: Path) -> None:
         text = json.dumps({"format": FORMAT, **asdict(self)}, indent=2)
         (folder / MANIFEST).write_text(text + "\n", encoding="utf-8")

@@ -35,7 +35,7 @@ def lower(
     else:
         seen = _calibration(source, data or agreement.drawn_classes())
         # Eight-bit activations move landmarks by several pixels, so a pose model never gets them.
-        if expected and not original.manifest.search:
+        if expected and not original.manifest.finds_people:
             forms["weights and activations are int8"] = lambda graph, model: int8.quantise_weights(
                 int8.quantise_network(model, seen[graph]), [], foldable=False
             )
@@ -105,6 +105,6 @@ def _calibration(source: Path, classes: Classes) -> dict[str, list[Arrays]]:
     poses = fsct.Library(fsct.Model(recorder := _Recorder(source)))
     for picture in pictures[:: -(-len(pictures) // _CALIBRATED)]:
         poses.classify(picture)
-        if not recorder.manifest.search:  # only a search runs `frame` on a photo
+        if not recorder.manifest.finds_people:  # only a search runs `frame` on a photo
             poses.tracker().update(picture, 0)
     return recorder.seen

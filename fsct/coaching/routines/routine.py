@@ -132,7 +132,7 @@ def read_poses(document: dict[str, Any]) -> Poses:
 
 def library_of(model: Model, poses: Poses) -> Library:
     """A library in memory, apart from the user's own."""
-    if poses and model.manifest.search is None:
+    if poses and not model.manifest.finds_people:
         raise FsctError("starter poses and routines are landmarks, which this bundle cannot use")
     library = Library(model)
     for pose, bodies in poses.items():

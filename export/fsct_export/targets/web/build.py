@@ -26,7 +26,7 @@ _HERE = Path(__file__).parent
 
 
 def add_site(model: fsct.Model, routines: list[Routine], runtime: Path | None) -> list[str]:
-    folder, bodies = model.bundle.folder, model.manifest.search is not None
+    folder, bodies = model.bundle.folder, model.manifest.finds_people
     if routines and not bodies:
         raise fsct.FsctError("routines are landmarks, which this model cannot use")
     _add_runtime(folder / "ort", runtime)

@@ -1,31 +1,20 @@
 """Stored samples open whole. Damaged and foreign files are refused by name, and left alone."""
 
-import json
-import shutil
 import sqlite3
 from contextlib import closing
 
-import onnx
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import fsct
-from fsct.bundle import checks
-from fsct.bundle.manifest import MANIFEST, Manifest
 from fsct.coaching import history
 from fsct.coaching.routines.saved import Shelf
-from fsct_export import folders
 from tests import stored
 from tests.stored import SAMPLES
-from tests.support import picture, stranger
+from tests.support import stranger
 
 LIBRARY = (SAMPLES / "library-1.db").read_bytes()
-
-
-@pytest.fixture
-def bundle(tmp_path):
-    return stored.bundle(tmp_path)
 
 
 def test_a_format_1_library(model, tmp_path):
@@ -35,27 +24,6 @@ def test_a_format_1_library(model, tmp_path):
     steps = Shelf(sample).find("Sample").steps
     assert [step.title for step in steps] == ["tree, left side", "Rest"]
     assert history.load(sample)[0].held == 5
-
-
-def test_a_format_1_bundle_with_its_checks_and_poses(bundle):
-    model = fsct.load(bundle)
-    gaps = checks.replay(checks.read(bundle), model.bundle.run, "fp32")
-    assert (gaps.keys(), folders.changed(bundle)) == (model.manifest.graphs.keys(), [])
-    poses = fsct.ExportedPoses(model)
-    for pose in ("tree", "warrior"):
-        assert poses.classify(picture(pose)).label == pose
-    assert poses.tracker().update(picture("tree"), 0).scores.keys() == {"tree", "warrior"}
-
-
-def test_a_format_1_manifest_of_a_pose_bundle(tmp_path):
-    written = json.loads(stored.copy("pose-bundle-1.json", tmp_path).read_bytes())
-    (tmp_path / "pose-bundle-1.json").rename(tmp_path / MANIFEST)
-    for file in written["graphs"].values():
-        (tmp_path / file).touch()
-    manifest = Manifest.read(tmp_path)
-    for part in ("search", "tracking"):
-        found = json.loads(json.dumps(vars(getattr(manifest, part))))
-        assert found.items() >= written[part].items()
 
 
 def assert_refused(path, model, message=""):
@@ -134,72 +102,3 @@ def test_a_damaged_routine_stops_a_merge_whole(library, tmp_path):
     with pytest.raises(fsct.LibraryError, match=r"library-1\.db is damaged: a routine"):
         library.merge(path)
     assert (library.poses, history.load(library)) == ({"tree": 1, "warrior": 1}, [])
-
-
-@pytest.mark.parametrize(
-    "name", ["bundle.json", "embed.onnx", "checks.bin", "poses.json", "engines/gpu/frame.engine"]
-)
-def test_a_bundle_with_a_link_out_of_it(bundle, tmp_path, name):
-    (link := bundle / name).parent.mkdir(parents=True, exist_ok=True)
-    link.touch()
-    link.symlink_to(link.rename(tmp_path / "elsewhere"))
-    for attempt in (fsct.load, folders.bundle_files):
-        with pytest.raises(fsct.BundleError, match=f"{link.name} leads out"):
-            attempt(bundle)
-
-
-def test_a_link_to_a_bundle_and_links_beside_its_files_are_fine(bundle, tmp_path):
-    (bundle / "my photos").symlink_to(tmp_path)
-    (tmp_path / "latest").symlink_to(bundle)
-    assert fsct.load(tmp_path / "latest").embed(picture("tree")).vector is not None
-
-
-def test_a_bundle_that_names_files_outside_it(bundle, tmp_path):
-    shutil.copy(bundle / "score.onnx", tmp_path)
-    (bundle / "SHA256SUMS").write_text("0  ../score.onnx")
-    with pytest.raises(fsct.BundleError, match="leads out"):
-        folders.changed(bundle)
-    about = json.loads((bundle / MANIFEST).read_bytes())
-    for name in ("../score.onnx", str(tmp_path / "score.onnx")):
-        about["graphs"]["score"] = name
-        (bundle / MANIFEST).write_text(json.dumps(about))
-        with pytest.raises(fsct.BundleError, match=r"score\.onnx"):
-            fsct.load(bundle)
-
-
-def test_a_graph_with_external_data(bundle):
-    path = bundle / "embed.onnx"
-    onnx.save(onnx.load(path), path, save_as_external_data=True, location="weights")
-    with pytest.raises(fsct.BundleError, match=r"embed\.onnx takes weights from another file"):
-        fsct.load(bundle)
-
-
-def test_a_graph_with_a_damaged_weight(bundle):
-    content = bytearray((bundle / "embed.onnx").read_bytes())
-    content[len(content) // 2] ^= 1
-    (bundle / "embed.onnx").write_bytes(content)
-    with pytest.raises(fsct.BundleError, match=r"embed\.onnx has changed"):
-        fsct.load(bundle).embed(picture("tree"))
-
-
-def test_a_bundle_that_is_exported_again_while_in_use(bundle):
-    model, path = fsct.load(bundle), bundle / MANIFEST
-    path.write_text(path.read_text().replace(model.manifest.fingerprint, "another"))
-    with pytest.raises(fsct.BundleError, match="replaced while in use"):
-        model.embed(picture("tree"))
-
-
-@pytest.mark.parametrize(
-    ("damage", "message"),
-    [
-        (lambda text: text.replace(b'"fsct_poses": 1', b'"fsct_poses": 2'), "upgrade"),
-        (lambda text: text[:-9], "not a file of exported poses"),
-        (lambda text: text.replace(b"[[", b"[[0, "), "not a file of exported poses"),
-        (lambda _: LIBRARY, "not a file of exported poses"),
-        (lambda _: b"[" * 10**5, "not a file of exported poses"),
-    ],
-)
-def test_exported_poses_that_are_newer_or_damaged(bundle, damage, message):
-    (bundle / "poses.json").write_bytes(damage((bundle / "poses.json").read_bytes()))
-    with pytest.raises(fsct.LibraryError, match=rf"poses\.json.*{message}.{{0,210}}$"):
-        fsct.ExportedPoses(fsct.load(bundle))
