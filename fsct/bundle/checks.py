@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from fsct.bundle.manifest import Precision
+from fsct.bundle.manifest import INPUTS, Precision
 from fsct.errors import BundleError, FsctError
 from fsct.skeleton import COLUMNS
 
@@ -19,14 +19,6 @@ FORMAT = 1
 CHECKS = "checks.bin"
 # The largest `difference`. Measured for the default model: 0.001 or less, but 0.09 in int8.
 TOLERANCE: dict[Precision, float] = {"fp32": 0.005, "fp16": 0.03, "int8": 0.15}
-INPUTS = {
-    "frame": ("image", "roi", "prototypes"),
-    "embed": ("image", "roi"),
-    "prototype": ("embeddings",),
-    "score": ("embeddings", "prototypes"),
-    "detect": ("image", "angle"),
-    "describe": ("landmarks",),
-}
 
 Arrays = dict[str, np.ndarray]
 
@@ -68,7 +60,10 @@ def read(folder: Path) -> list[Case]:
         document = json.loads(gzip.decompress(path.read_bytes()), object_hook=decoded)
         if (version := document.get("format", 1)) != FORMAT:
             raise BundleError(f"{path} has checks format {version}; upgrade fsct")
-        return [Case(**fields) for fields in document["cases"]]
+        return [
+            Case(case["inputs"], {k: v for k, v in case["outputs"].items() if k in INPUTS})
+            for case in document["cases"]
+        ]
     except (
         OSError,
         EOFError,

@@ -1,18 +1,35 @@
-"""`bundle.json`: what a host needs to know of a bundle. See docs/bundles.md."""
+"""`bundle.json`: what a host needs to know of a bundle. See docs/bundles.md.
+
+The format number rises only when a host must change to run a bundle correctly. Any other new key
+is optional: it has a default here, and a reader that does not know it ignores it.
+"""
 
 import hashlib
 import json
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field
+from dataclasses import MISSING, asdict, dataclass, field, fields
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from fsct.errors import BundleError
+from fsct.tracking.settings import Search, Tracking
 
-FORMAT = 1
 MANIFEST = "bundle.json"
+FORMATS = frozenset({1})  # those that this version runs
+
+# Each graph's name -> the names of its inputs.
+INPUTS = {
+    "frame": ("image", "roi", "prototypes"),
+    "embed": ("image", "roi"),
+    "prototype": ("embeddings",),
+    "score": ("embeddings", "prototypes"),
+    "detect": ("image", "angle"),
+    "describe": ("landmarks",),
+}
+_POSE_GRAPHS = {"detect", "describe"}
+_SECTIONS = {"search": Search, "tracking": Tracking}
+
 Precision = Literal["fp32", "fp16", "int8"]
-_REQUIRED = {"frame", "embed", "prototype", "score"}
 
 
 def fingerprint_of(folder: Path, files: Iterable[str]) -> str:
@@ -20,48 +37,9 @@ def fingerprint_of(folder: Path, files: Iterable[str]) -> str:
 
 
 @dataclass(frozen=True)
-class Search:
-    """How a host finds a person. docs/results.md says how the defaults were measured."""
-
-    size: int = 128  # the side of the detector's input
-    degrees: tuple[float, ...] = (0, 180, 90, 270)
-    # Someone small is looked for in windows of this size, at these places; see `regions.window`.
-    zoom: float = 0.6
-    windows: tuple[tuple[float, float], ...] = ((0.5, 0.5), (0, 1), (1, 1), (0, 0), (1, 0))
-    confidence: float = 0.15  # the least that any look needs to be followed up
-    rival: float = 0.8  # it also needs this share of the best presence so far
-    studies: int = 6  # the most looks of the better network, from one start
-    presence: float = 0.5  # the least that counts as a person
-    sure: float = 0.68  # at this presence or more, and this doubt or less, the search stops
-    doubt: float = 0.05  # down to half of it, as the region is smaller than the picture
-    easing: float = 0.005  # each start that has been tried moves those two bounds this far
-    doubt_weight: float = 1.0  # the best look is that with most presence - weight x doubt
-
-
-@dataclass(frozen=True)
-class Tracking:
-    """How a host follows a person through a video, and steadies the label. Times are seconds."""
-
-    search_gap: float = 0.8  # between full searches, each of which can take as long as 40 frames
-    idle_gap: float = 0.06  # between single starts, while nobody is in view
-    studies: int = 2  # from one start, in place of the search's own
-    study_gap: float = 2.0  # between looks of the better network
-    unsure_gap: float = 0.25  # the same, while the fast network's presence is under `sure`
-    sure: float = 0.9
-    jump: float = 0.06  # more doubt than this in one frame, and the detector looks again
-    reach: float = 0.4  # whoever it finds further off, as a share of the region, is someone else
-    move: float = 0.45  # an embedding that has gone this far is of another pose
-    stillness: float = 0.2  # when that is held so long, the better network gives its opinion too
-    leniency: float = 0.7  # someone who is being followed stays until presence falls to this share
-    smoothing: float = 0.06  # with `settling`, it delays a new label by about 0.2 s
-    settling: float = 0.12
-    hysteresis: float = 0.7  # a label stays until its match falls to this share of the threshold
-
-
-@dataclass(frozen=True)
 class Manifest:
     fingerprint: str
-    graphs: dict[str, str]
+    graphs: dict[str, str]  # name -> file
     image_size: int  # the side at which `embed` samples its region; `frame` needs no more
     width: int  # of an embedding and of a prototype row
     match_threshold: float
@@ -70,6 +48,9 @@ class Manifest:
     provenance: dict[str, Any]
     precision: Precision = "fp32"
     tracking: Tracking = field(default_factory=Tracking)
+    format: int = 1
+    # The file as it was read, so that a copy keeps the keys that this version does not know.
+    original: dict[str, Any] = field(default_factory=dict, compare=False, repr=False)
 
     @property
     def finds_people(self) -> bool:
@@ -77,29 +58,82 @@ class Manifest:
         return "detect" in self.graphs
 
     def write(self, folder: Path) -> None:
-        text = json.dumps({"format": FORMAT, **asdict(self)}, indent=2)
-        (folder / MANIFEST).write_text(text + "\n", encoding="utf-8")
+        known = asdict(self)
+        original = known.pop("original")
+        for name in _SECTIONS:
+            if known[name] is not None:
+                known[name] |= _without(original.get(name, {}), known[name])
+        document = {"format": self.format} | known | _without(original, known)
+        (folder / MANIFEST).write_text(json.dumps(document, indent=2) + "\n", encoding="utf-8")
 
     @classmethod
     def read(cls, folder: Path) -> "Manifest":
-        path = folder / MANIFEST
-        if not path.is_file():
-            cause = f"it has no {MANIFEST}" if folder.is_dir() else "there is no such folder"
-            raise BundleError(f"{folder} is not a bundle: {cause}")
-        try:
-            fields = json.loads(path.read_bytes())
-            if (version := fields.pop("format")) != FORMAT:
-                raise BundleError(f"{folder} has bundle format {version}; upgrade fsct to run it")
-            fields["search"] = fields["search"] and Search(**fields["search"])
-            fields["tracking"] = Tracking(**fields.get("tracking", {}))
-            manifest = cls(**fields)
-            names = _REQUIRED | ({"detect", "describe"} if manifest.search else set())
-            if names != manifest.graphs.keys():
-                raise KeyError(*names ^ manifest.graphs.keys())
-            graphs = [folder / file for file in manifest.graphs.values()]
-        except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
-            raise BundleError(f"{path} does not describe a bundle ({error!r})") from error
-        for graph in graphs:
+        document = _read_document(folder)
+        _require_valid(document, folder / MANIFEST)
+        values = _only_fields(document, cls) | {"original": document}
+        values["graphs"] = {k: file for k, file in document["graphs"].items() if k in INPUTS}
+        for name, section in _SECTIONS.items():
+            if document.get(name) is not None:
+                values[name] = section(**_only_fields(document[name], section))
+        manifest = cls(**values)
+        for graph in (folder / file for file in manifest.graphs.values()):
             if graph.parent != folder or not graph.is_file():
                 raise BundleError(f"{folder} is not a whole bundle: {graph.name} is missing")
         return manifest
+
+
+def _read_document(folder: Path) -> dict[str, Any]:
+    path = folder / MANIFEST
+    if not path.is_file():
+        cause = f"it has no {MANIFEST}" if folder.is_dir() else "there is no such folder"
+        raise BundleError(f"{folder} is not a bundle: {cause}")
+    try:
+        document = json.loads(path.read_bytes())
+    except OSError as error:
+        raise BundleError(f"cannot read {path}: {error.strerror}") from error
+    except (ValueError, RecursionError) as error:
+        raise _invalid(path, "it is not valid JSON") from error
+    if not isinstance(document, dict) or not isinstance(document.get("format"), int):
+        raise _invalid(path, "it has no format number")
+    if document["format"] not in FORMATS:
+        raise BundleError(
+            f"{folder} has bundle format {document['format']}; upgrade fsct to run it"
+        )
+    return document
+
+
+def _require_valid(document: dict[str, Any], path: Path) -> None:
+    for key in fields(Manifest):
+        if key.name not in document and key.default is key.default_factory is MISSING:
+            raise _invalid(path, f'it has no "{key.name}"')
+    graphs, search = document["graphs"], document["search"]
+    valid = {
+        "graphs": isinstance(graphs, dict)
+        and all(isinstance(graphs.get(name, ""), str) for name in INPUTS),
+        "image_size": isinstance(document["image_size"], int),
+        "width": isinstance(document["width"], int),
+        "match_threshold": isinstance(document["match_threshold"], int | float),
+        "search": isinstance(search, dict | None),
+        "tracking": isinstance(document.get("tracking", {}), dict),
+        "precision": document.get("precision", "fp32") in get_args(Precision),
+    }
+    for name, is_valid in valid.items():
+        if not is_valid:
+            raise _invalid(path, f'its "{name}" is not valid')
+    needed = INPUTS.keys() - (_POSE_GRAPHS if search is None else set())
+    if missing := sorted(needed - graphs.keys()):
+        raise _invalid(path, f'it names no "{missing[0]}" graph')
+    if search is None and _POSE_GRAPHS & graphs.keys():
+        raise _invalid(path, 'it has a pose model\'s graphs, but no "search"')
+
+
+def _invalid(path: Path, cause: str) -> BundleError:
+    return BundleError(f"{path} does not describe a bundle: {cause}")
+
+
+def _only_fields(values: dict[str, Any], kind: type) -> dict[str, Any]:
+    return {key.name: values[key.name] for key in fields(kind) if key.name in values}
+
+
+def _without(values: dict[str, Any], keys: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in values.items() if key not in keys}

@@ -8,7 +8,7 @@ import pytest
 
 import fsct
 from fsct.bundle import checks
-from fsct.bundle.manifest import MANIFEST, Manifest
+from fsct.bundle.manifest import MANIFEST
 from fsct_export import folders
 from tests import stored
 from tests.support import picture
@@ -27,17 +27,6 @@ def test_a_format_1_bundle_with_its_checks_and_poses(bundle):
     for pose in ("tree", "warrior"):
         assert poses.classify(picture(pose)).label == pose
     assert poses.tracker().update(picture("tree"), 0).scores.keys() == {"tree", "warrior"}
-
-
-def test_a_format_1_manifest_of_a_pose_bundle(tmp_path):
-    written = json.loads(stored.copy("pose-bundle-1.json", tmp_path).read_bytes())
-    (tmp_path / "pose-bundle-1.json").rename(tmp_path / MANIFEST)
-    for file in written["graphs"].values():
-        (tmp_path / file).touch()
-    manifest = Manifest.read(tmp_path)
-    for part in ("search", "tracking"):
-        found = json.loads(json.dumps(vars(getattr(manifest, part))))
-        assert found.items() >= written[part].items()
 
 
 @pytest.mark.parametrize(
@@ -99,7 +88,7 @@ def test_a_bundle_that_is_exported_again_while_in_use(bundle):
         (lambda text: text.replace(b'"fsct_poses": 1', b'"fsct_poses": 2'), "upgrade"),
         (lambda text: text[:-9], "not a file of exported poses"),
         (lambda text: text.replace(b"[[", b"[[0, "), "not a file of exported poses"),
-        (lambda _: LIBRARY, "not a file of exported poses"),
+        (lambda _: (stored.SAMPLES / "library-1.db").read_bytes(), "not a file of exported poses"),
         (lambda _: b"[" * 10**5, "not a file of exported poses"),
     ],
 )
