@@ -9,7 +9,7 @@ from threading import Event
 import fsct
 from fsct import extras, files, parallel
 from fsct.coaching import starters
-from fsct.coaching.capture import Stillest
+from fsct.coaching.capture import StillnessFinder
 from fsct.media import images
 from fsct_app.views.words import count
 
@@ -42,7 +42,7 @@ def study(
 
 
 def _lesson(model: fsct.Model, leaving: Event, path: Path) -> Lesson:
-    lesson, stillest = Lesson(), Stillest()
+    lesson, stillest = Lesson(), StillnessFinder()
     try:
         if files.is_video(path):
             _watch(model, path, stillest, leaving)
@@ -82,7 +82,7 @@ def report(library: fsct.Library, pose: str, added: int) -> str:
     return text
 
 
-def _watch(model: fsct.Model, path: Path, stillest: Stillest, leaving: Event) -> None:
+def _watch(model: fsct.Model, path: Path, stillest: StillnessFinder, leaving: Event) -> None:
     """A video teaches the pose that is held longest in it."""
     extras.require("app")
     from fsct.media import video

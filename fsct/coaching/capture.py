@@ -1,4 +1,4 @@
-"""Teach from a stream, for someone who cannot touch the screen."""
+"""Choose a pose's example frames from a camera or a video, by waiting for a still body."""
 
 import math
 from dataclasses import dataclass
@@ -9,15 +9,14 @@ from fsct.coaching import limbs
 from fsct.result import Result
 from fsct.skeleton import VISIBILITY, Joint
 
-KEPT = 5
-# Seconds.
-COUNTDOWN = 5
-_STILL_FOR = 1.5
-_FRAMING_WAIT = 3.0  # to step back in, after being told that a part is out of frame
-_PATIENCE = 10.0  # after the countdown; then whatever is there is taken
-_SAMPLE_EVERY = 0.1
-_MOVEMENT = 7.0  # degrees, over all limbs, that end a stillness
-_MOST_SAMPLES = 16
+KEPT = 5  # frames that one capture gives
+COUNTDOWN = 5  # seconds
+_STILL_FOR = 1.5  # seconds without movement that end a capture
+_FRAMING_WAIT = 3.0  # seconds to step back, after being told that a part is out of frame
+_TIMEOUT = 10.0  # seconds after the countdown; past this and the framing wait, the best is taken
+_SAMPLE_EVERY = 0.1  # seconds
+_MOVEMENT = 7.0  # degrees that the limbs turn on average, which count as movement
+_MAX_SAMPLES = 16
 
 
 class Stillness:
@@ -41,11 +40,11 @@ class Stillness:
         if seconds - self._sampled >= self._every:
             self._sampled = seconds
             self._samples.append((frame.copy(), body))
-            if len(self._samples) > _MOST_SAMPLES:
+            if len(self._samples) > _MAX_SAMPLES:
                 self._samples, self._every = self._samples[::2], 2 * self._every
 
     def frames(self) -> list[np.ndarray]:
-        """A few that differ. The ends are left out: there the body may be arriving or leaving."""
+        """A few varied frames, but none from the ends, where the body may still be moving."""
         trim = len(self._samples) // 8
         samples = self._samples[trim : len(self._samples) - trim]
         bodies = [body for _, body in samples if body is not None]
@@ -54,8 +53,8 @@ class Stillness:
         return [samples[i][0] for i in limbs.varied(bodies, KEPT)]
 
 
-class Stillest:
-    """The longest stillness of a stream so far."""
+class StillnessFinder:
+    """Keeps the longest stillness of a stream so far as `best`."""
 
     def __init__(self) -> None:
         self.best: Stillness | None = None
@@ -73,7 +72,7 @@ class Stillest:
 
 
 def out_of_frame(body: np.ndarray | None) -> str | None:
-    """ "feet", "head", "head and feet" or None."""
+    """The parts that the picture cuts off: "feet", "head", "head and feet" or None."""
     if body is None:
         return None
     seen = body[:, VISIBILITY] > 0
@@ -83,7 +82,7 @@ def out_of_frame(body: np.ndarray | None) -> str | None:
 
 @dataclass(frozen=True)
 class Prompt:
-    """`frames` is None until the capture is over, and empty if nobody came."""
+    """What to show and say. `frames` is None until the end, and then empty if nobody came."""
 
     text: str
     say: str | None = None
@@ -96,7 +95,7 @@ class Capture:
     def __init__(self, pose: str) -> None:
         self.pose = pose
         self._start: float | None = None
-        self._stillest = Stillest()
+        self._finder = StillnessFinder()
         self._said: set[str] = set()
         self._not_before = -math.inf
 
@@ -107,13 +106,13 @@ class Capture:
         if waited < 0:
             return self._prompt(str(math.ceil(-waited)))
         cut_off = out_of_frame(result.body)
-        if cut_off and self._not_before == -math.inf and waited < _PATIENCE - _STILL_FOR:
+        if cut_off and self._not_before == -math.inf and waited < _TIMEOUT - _STILL_FOR:
             self._not_before = seconds + _FRAMING_WAIT
-            self._stillest = Stillest()
+            self._finder = StillnessFinder()
         if seconds >= self._not_before:
-            self._stillest.update(frame, result, seconds)
-        best = self._stillest.best
-        if (best and best.seconds >= _STILL_FOR) or waited > _PATIENCE + _FRAMING_WAIT:
+            self._finder.update(frame, result, seconds)
+        best = self._finder.best
+        if (best and best.seconds >= _STILL_FOR) or waited > _TIMEOUT + _FRAMING_WAIT:
             return Prompt("", frames=best.frames() if best else [])
         if result.status == "no_person":
             return self._prompt("Step into view")

@@ -1,4 +1,4 @@
-"""Put a joint's error into words, and hold back the words that could hurt."""
+"""The wording of cues, and the check that holds back a cue that could cause an injury."""
 
 from dataclasses import dataclass
 
@@ -10,10 +10,11 @@ from fsct.skeleton import METRES, PIXELS, Joint
 
 _JOINTS = {UPPER_ARM: "shoulder", FOREARM: "elbow", THIGH: "hip", SHIN: "knee"}
 _THIGHS = [THIGH, RIGHT + THIGH]
-_SPLIT_LEGS, _SPLIT_THIGHS = 110.0, 150.0  # degrees between whole legs, or between thighs
+_SPLIT_LEGS = 110.0  # degrees between the whole legs that make a split
+_SPLIT_THIGHS = 150.0  # degrees between the thighs that make a split
 _BACKBEND = 20.0  # degrees that a thigh lies behind the torso's line
 _PROFILE = 0.6  # the sine of the least turn from the camera at which an arch shows
-_NOTICEABLE = 10.0
+_TOO_DEEP = 10.0  # degrees past the taught backbend, from which easing off is cued
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,7 @@ class Cue:
     text: str
 
 
-def word(limb: int, directions: np.ndarray, error: float) -> Cue:
+def cue_for(limb: int, directions: np.ndarray, error: float) -> Cue:
     """The cue that turns `limb` back by `error` degrees."""
     now = directions[limb]
     side, part = "right" if limb >= RIGHT else "left", limb % RIGHT
@@ -44,7 +45,7 @@ def word(limb: int, directions: np.ndarray, error: float) -> Cue:
     if abs(rise) > abs(error) / 2:
         action = "raise" if rise > 0 else "lower"
         return Cue(joint, side, action, f"{action.title()} your {side} {name}")
-    # The limb swings through the vertical, so up and down say nothing: refer to its twin.
+    # The limb swings through the vertical, so up and down are ambiguous: refer to the other one.
     if _away_from(now - directions[(limb + RIGHT) % TORSO], error):
         return Cue(joint, side, "out", f"Move your {side} {name} away from the other")
     return Cue(joint, side, "in", f"Move your {side} {name} towards the other")
@@ -68,7 +69,7 @@ def is_safe(limb: int, body: np.ndarray, taught: np.ndarray, error: float) -> bo
     if arches.max() < _BACKBEND:
         return True
     if limb == TORSO or part == THIGH:
-        too_deep = _arches(body).max() > arches.max() + _NOTICEABLE
+        too_deep = _arches(body).max() > arches.max() + _TOO_DEEP
         return bool(too_deep and _fold(goal) < _fold(now))
     if _holds_a_foot(taught):
         return False
@@ -109,6 +110,6 @@ def _arches(body: np.ndarray) -> np.ndarray:
     backward = np.cross(solid[TORSO], leftward)
     backward /= np.linalg.norm(backward) + 1e-9
     down = -solid[TORSO] / (np.linalg.norm(solid[TORSO]) + 1e-9)
-    # Depth is too rough to count: an arch is what shows across the picture, in a profile.
+    # Depth is too noisy to use, so an arch is measured across the picture, and only in profile.
     behind = solid[_THIGHS, :2] @ backward[:2] * (np.linalg.norm(backward[:2]) >= _PROFILE)
     return np.degrees(np.arctan2(behind, np.maximum(solid[_THIGHS] @ down, 0.15)))

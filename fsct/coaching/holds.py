@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 WOBBLE = 1.0  # seconds out of a pose that do not end its hold
 HOLD = 3.0  # seconds that make a hold
-REPETITION = 0.4  # and that make a repetition
-_STALL = 5.0  # without any frame, after which a hold is over
+REPETITION = 0.4  # seconds that make a repetition
+_STALL = 5.0  # seconds without any frame, after which a hold is over
 
 
 @dataclass
@@ -36,12 +36,15 @@ class Hold:
 
 
 class HoldTimer:
-    """Leaving a pose for a moment is a wobble. Only before a stay is a hold does a quick
-    change to another pose end it, so that repetitions count."""
+    """Follows the label of each frame.
+
+    Leaving a pose for a moment is a wobble, and does not end the stay. A stay that is not yet a
+    hold does end as soon as another pose is steady, so that quick repetitions are counted.
+    """
 
     def __init__(self) -> None:
         self.current: Hold | None = None
-        self._rival: Hold | None = None
+        self._candidate: Hold | None = None  # a stay in another pose, which may take over
         self._holds: Counter[str] = Counter()
         self._repetitions: Counter[str] = Counter()
 
@@ -50,29 +53,29 @@ class HoldTimer:
         if self.current and seconds - self.current.end > _STALL:
             return self.finish()
         if self.current and pose == self.current.pose:
-            self._rival = None
+            self._candidate = None
             self.current.extend(seconds, form)
             return None
         if pose is None:
-            self._rival = None
+            self._candidate = None
         else:
-            if self._rival is None or self._rival.pose != pose:
-                self._rival = Hold(pose, seconds, seconds)
-            self._rival.extend(seconds, form)
-        replaced = self._rival is not None and self._rival.seconds >= REPETITION
+            if self._candidate is None or self._candidate.pose != pose:
+                self._candidate = Hold(pose, seconds, seconds)
+            self._candidate.extend(seconds, form)
+        replaced = self._candidate is not None and self._candidate.seconds >= REPETITION
         if (
             (hold := self.current)
             and seconds - hold.end <= WOBBLE
             and (hold.seconds >= HOLD or not replaced)
         ):
             return None
-        rival, ended = self._rival, self.finish()
-        self.current = rival
+        candidate, ended = self._candidate, self.finish()
+        self.current = candidate
         return ended
 
     def finish(self) -> Hold | None:
         """End the current hold. One too short to be a repetition is forgotten."""
-        ended, self.current, self._rival = self.current, None, None
+        ended, self.current, self._candidate = self.current, None, None
         if ended is None or ended.seconds < REPETITION:
             return None
         self._repetitions[ended.pose] += 1

@@ -10,7 +10,8 @@ from fsct.skeleton import PIXELS, SWAPPED, VISIBILITY, Joint
 _LEFT = [(11, 13), (13, 15), (23, 25), (25, 27)]
 ENDS = np.array([*_LEFT, *((SWAPPED[a], SWAPPED[b]) for a, b in _LEFT)])
 UPPER_ARM, FOREARM, THIGH, SHIN = range(4)
-RIGHT, TORSO = 4, 8
+RIGHT = 4  # add it to a left limb's index for the right one
+TORSO = 8
 SHOULDERS = [Joint.LEFT_SHOULDER, Joint.RIGHT_SHOULDER]
 HIPS = [Joint.LEFT_HIP, Joint.RIGHT_HIP]
 
@@ -55,7 +56,7 @@ def views(body: np.ndarray) -> list[np.ndarray]:
 
 
 def varied(bodies: Sequence[np.ndarray], count: int) -> list[int]:
-    """The places of the most typical body, then of those least like the ones already chosen."""
+    """The indices of the most typical body, then of those least like the ones already chosen."""
     gaps = np.array([[distance(a, b) for b in bodies] for a in bodies])
     chosen = [int(gaps.sum(1).argmin())]
     while len(chosen) < min(count, len(bodies)):

@@ -9,8 +9,11 @@ from fsct.skeleton import BONES
 from fsct_app.views.view import View
 from fsct_app.views.words import clock
 
-_WHITE, _TEAL, _AMBER, _GREY = (255, 255, 255), (45, 212, 191), (252, 211, 77), (203, 213, 225)
-_SEEN = 0.5
+_WHITE = (255, 255, 255)
+_TEAL = (45, 212, 191)
+_AMBER = (252, 211, 77)
+_GREY = (203, 213, 225)
+_MIN_VISIBILITY = 0.5
 Colour = tuple[int, int, int]
 
 
@@ -48,7 +51,7 @@ def draw(frame: np.ndarray, view: View, *, mirror: bool, footer: str | None = No
 def _bones(canvas: np.ndarray, points: list[list[float]], colour: Colour, width: float) -> None:
     for ends in BONES:
         a, b = (points[i] for i in ends)
-        if min(a[2:] + b[2:], default=1) >= _SEEN:
+        if min(a[2:] + b[2:], default=1) >= _MIN_VISIBILITY:
             start, end = ((round(x), round(y)) for x, y, *_ in (a, b))
             cv2.line(canvas, start, end, colour, max(round(width), 1), cv2.LINE_AA)
 

@@ -5,8 +5,10 @@ from itertools import islice
 
 from fsct.coaching.coach import Feedback
 from fsct.coaching.history import Practice
+from fsct.result import Result
 from fsct_app.views.words import count
 
+_SCORES_SHOWN = 3
 _WITHOUT_LABEL = {"unknown": "No pose I know", "no_person": "Step into view"}
 
 
@@ -18,32 +20,39 @@ class View:
     label: str
     scores: list[tuple[str, float]]
     body: list[list[float]] | None  # x, y and visibility
-    ghost: list[list[float]] | None
-    form: int | None
-    cue: str | None
-    timer: float | None  # seconds held, or left of a routine's step
-    tally: str | None
+    ghost: list[list[float]] | None = None  # the taught pose, at the body's place and size
+    form: int | None = None
+    cue: str | None = None
+    timer: float | None = None  # seconds held, or left of a routine's step
+    tally: str | None = None  # holds and repetitions, or the routine's step number
     say: list[str] = field(default_factory=list)
     mode: str = "practice"  # or "capture" or "routine"
     starters: bool = False
     banner: str | None = None  # a countdown, a request, or the routine's step
     sound: str | None = None
-    notice: str | None = None  # news, given once
+    notice: str | None = None  # a capture's outcome, given once
     summary: Practice | None = None  # given once, as a routine ends
 
 
-def view_of(feedback: Feedback) -> View:
-    result, form, cue = feedback.result, feedback.form, feedback.cue
-    tally = f"{count(feedback.holds, 'hold')} · {count(feedback.repetitions, 'rep')}"
+def view_of_result(result: Result) -> View:
+    """Who is there and in which pose, without coaching."""
     return View(
         status=result.status,
         label=result.label or _WITHOUT_LABEL[result.status],
-        scores=list(islice(result.scores.items(), 3)),
+        scores=list(islice(result.scores.items(), _SCORES_SHOWN)),
         body=None if result.body is None else result.body[:, :3].astype(float).round(2).tolist(),
-        ghost=form.ghost.astype(float).round(1).tolist() if form else None,
-        form=form.score if form else None,
-        cue=cue.text if cue else None,
-        timer=feedback.hold.seconds if feedback.hold else None,
-        tally=tally if feedback.hold else None,
-        say=[cue.text] if cue and feedback.announce else [],
     )
+
+
+def view_of(feedback: Feedback) -> View:
+    view = view_of_result(feedback.result)
+    if form := feedback.form:
+        view.ghost = form.ghost.astype(float).round(1).tolist()
+        view.form = form.score
+    if cue := feedback.cue:
+        view.cue = cue.text
+        view.say = [cue.text] if feedback.announce else []
+    if feedback.hold:
+        view.timer = feedback.hold.seconds
+        view.tally = f"{count(feedback.holds, 'hold')} · {count(feedback.repetitions, 'rep')}"
+    return view

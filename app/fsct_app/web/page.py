@@ -36,10 +36,10 @@ def build(studio: Studio) -> gr.Blocks:
     ) as page:
         gr.HTML(render("header.html"))
         with gr.Tab("Practise"):
-            gr.HTML(render("stage.html", bodies=studio.knows_bodies), apply_default_css=False)
+            gr.HTML(render("stage.html", bodies=studio.finds_people), apply_default_css=False)
         with gr.Tab("Poses") as tab:
             poses.build(studio, tab)
-        with gr.Tab("Routines", visible=studio.knows_bodies) as tab:
+        with gr.Tab("Routines", visible=studio.finds_people) as tab:
             routines.build(studio, tab)
         with gr.Tab("Video"):
             video.build(studio)

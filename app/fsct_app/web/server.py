@@ -74,7 +74,7 @@ def application(studio: Studio) -> FastAPI:
 
     @app.get("/fsct/choices")
     def choices() -> dict[str, Any]:
-        routines = studio.shelf.names() if studio.knows_bodies else {}
+        routines = studio.routines.names() if studio.finds_people else {}
         return {"routines": list(routines.items()), "starters": studio.offers_starters()}
 
     @app.get("/fsct/examples/{key}")

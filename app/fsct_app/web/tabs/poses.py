@@ -42,7 +42,7 @@ def build(studio: Studio, tab: gr.Tab) -> None:
     offered = gr.HTML(
         js_on_load="fsctCards(element, trigger)",
         apply_default_css=False,
-        visible=studio.knows_bodies,
+        visible=studio.finds_people,
     )
 
     def show(at: Cards) -> str:

@@ -27,7 +27,7 @@ class Draft:
 
 
 def build(studio: Studio, tab: gr.Tab) -> None:
-    shelf, draft = studio.shelf, gr.State(Draft())
+    shelf, draft = studio.routines, gr.State(Draft())
 
     with gr.Row():
         chosen = gr.Dropdown([("New routine", _NEW)], label="Routine to edit", filterable=False)

@@ -10,7 +10,7 @@ from fsct_app.web.events import download, explained, tell, uploads
 
 def build(studio: Studio) -> None:
     with gr.Row(equal_height=True):
-        starters = gr.Checkbox(label="Use the starter poses", visible=studio.knows_bodies)
+        starters = gr.Checkbox(label="Use the starter poses", visible=studio.finds_people)
         annotate = gr.Checkbox(label="Make an annotated video")
         upload = gr.UploadButton("Analyse a recording", variant="primary")
     report = gr.HTML(render("recording.html"), apply_default_css=False, min_height=120)

@@ -1,0 +1,26 @@
+"""What all sessions of one process share."""
+
+from functools import cached_property
+
+import fsct
+from fsct.coaching import starters
+from fsct.coaching.routines.routine import library_of
+from fsct.coaching.routines.saved import Shelf
+
+
+class Studio:
+    """The user's library and routines, and the starter poses beside them."""
+
+    def __init__(self, library: fsct.Library) -> None:
+        self.library = library
+        self.model = library.model
+        self.routines = Shelf(library)
+        self.finds_people = self.model.manifest.finds_people
+
+    @cached_property
+    def starters(self) -> fsct.Library:
+        return library_of(self.model, starters.poses())
+
+    def offers_starters(self) -> bool:
+        """The starters stand in until the user has taught a pose."""
+        return self.finds_people and not self.library.poses
