@@ -9,8 +9,8 @@ import numpy as np
 from fsct.bundle.devices.engines import MAX_SCORED
 from fsct.bundle.graphs import Bundle
 from fsct.media import images
-from fsct.resources import asset
 from fsct.skeleton import PIXELS
+from fsct.system.resources import asset
 from fsct.tracking.search import Finder
 
 
@@ -43,7 +43,7 @@ class Model:
                 return image
             return self.recall(image.body, image.picture)
         pixels, scale = images.read(image)
-        kept = images.keepsake(pixels) if picture else None
+        kept = images.thumbnail(pixels) if picture else None
         if (seen := self.finder.search(pixels)) is None:
             return Embedding(self.manifest.fingerprint, None, None, kept)
         if seen.body is not None:

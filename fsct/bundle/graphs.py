@@ -11,7 +11,7 @@ from fsct.bundle.devices import engines
 from fsct.bundle.devices.providers import Graph
 from fsct.bundle.manifest import MANIFEST, Manifest
 from fsct.errors import BundleError
-from fsct.resources import asset
+from fsct.system.resources import asset
 
 NOTICE, POSES = "NOTICE", "poses.json"
 

@@ -23,6 +23,9 @@ _DECODED_SIDE = 1024
 # Pillow knows more, but hands EPS to Ghostscript, and decodes icons before their size is known.
 _FORMATS = ("JPEG", "PNG", "GIF", "BMP", "PPM", "WEBP", "TIFF")
 _ENDINGS = (b"\xff\xd9", b"IEND\xaeB`\x82")  # of a whole JPEG and a whole PNG
+_ANIMATED = ("GIF", "WEBP", "PNG", "AVIF")
+RAW_SUFFIXES = frozenset({".dng", ".cr2", ".cr3", ".nef", ".arw", ".raf", ".orf", ".rw2"})
+UNSUPPORTED = dict.fromkeys(RAW_SUFFIXES, "a camera's raw file")
 _pillow_limit = threading.Lock()
 
 
@@ -31,6 +34,10 @@ class Picture(NamedTuple):
 
     pixels: np.ndarray
     scale: float = 1.0
+
+
+class Header(NamedTuple):
+    animated: bool
 
 
 class _RefusedError(Exception):
@@ -68,15 +75,16 @@ def check(path: os.PathLike[str]) -> None:
             _decode(image)
 
 
-def format_of(path: os.PathLike[str]) -> str | None:
-    """Pillow's name for a file's format, by its content; None if it is no picture."""
+def identify(path: os.PathLike[str]) -> Header | None:
+    """What a file is, by its content; None if it is no picture that can be opened."""
     if os.path.isfile(path):  # a pipe would lose what is read
         with suppress(ImageError), _explained("", MAX_PIXELS), open(path, "rb") as file:
-            return _open(file, MAX_PIXELS).format
+            image = _open(file, MAX_PIXELS)
+            return Header(image.format in _ANIMATED and getattr(image, "is_animated", False))
     return None
 
 
-def keepsake(pixels: np.ndarray) -> bytes:
+def thumbnail(pixels: np.ndarray) -> bytes:
     """A JPEG of at most 512 px a side, without metadata."""
     image, file = Image.fromarray(pixels), io.BytesIO()
     image.thumbnail((KEPT_SIDE, KEPT_SIDE), Image.Resampling.BILINEAR)

@@ -11,7 +11,8 @@ import cv2
 import numpy as np
 from av.video.reformatter import VideoReformatter
 
-from fsct import ImageError, files, parallel
+from fsct import ImageError
+from fsct.system import parallel, paths
 
 _LONGEST_SIDE = 1280
 _TICK = Fraction(1, 90000)
@@ -139,6 +140,12 @@ class Video:
             ) from error
 
 
+def has_video(path: Path) -> bool:
+    with suppress(ImageError), Video(path) as video:
+        return video._file.format.name not in ("tty", "image2")
+    return False
+
+
 def read(path: Path, every: float = 0) -> Generator[tuple[np.ndarray, float], None, None]:
     """`Video.frames`, decoded on another core while the caller works."""
     with Video(path) as video:
@@ -180,6 +187,6 @@ class Recorder:
 
 @contextmanager
 def recording(path: Path) -> Iterator[Recorder]:
-    with files.replacing(path) as draft, av.open(draft, "w") as file:
+    with paths.replacing(path) as draft, av.open(draft, "w") as file:
         yield (recorder := Recorder(file))
         recorder.flush()

@@ -21,9 +21,9 @@ from fsct_app.cli.options import (
     open_library,
     warn_of_unusable,
 )
+from fsct_app.cli.progress import bar
 from fsct_app.cli.terminal import complain
 from fsct_app.views.words import clock
-from fsct_core.progress import bar
 
 Record = dict[str, Any]
 

@@ -13,7 +13,7 @@ from fsct.bundle.checks import Arrays
 from fsct.bundle.devices import cuda, engines
 from fsct.bundle.manifest import Manifest, fingerprint_of
 from fsct.errors import DeviceError, FsctError
-from fsct.files import replacing
+from fsct.system.paths import replacing
 
 
 class _Shared:

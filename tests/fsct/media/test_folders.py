@@ -3,7 +3,7 @@ import unicodedata
 import pytest
 
 import fsct
-from fsct import files
+from fsct.media import folders, formats
 from tests import forms
 
 
@@ -14,11 +14,11 @@ def test_a_folder_gives_its_pictures_and_nothing_else(tmp_path):
     forms.write(tmp_path / "__MACOSX/木", {"clean.png": b""})
     (tmp_path / "empty/inner").mkdir(parents=True)
     (tmp_path / "木/a/loop").symlink_to(tmp_path / "木")
-    found = {name: [path.name for path in own] for name, own in files.classes(tmp_path).items()}
+    found = {name: [path.name for path in own] for name, own in folders.classes(tmp_path).items()}
     assert found == {"木": sorted(forms.same())}
-    assert len(files.walk(tmp_path, files.MEDIA)) == len(forms.same()) + 1
+    assert len(folders.scan(tmp_path, videos=True).files) == len(forms.same()) + 1
     with pytest.raises(fsct.FsctError, match="no subfolders with pictures"):
-        files.classes(tmp_path / "empty")
+        folders.classes(tmp_path / "empty")
 
 
 @pytest.mark.parametrize("form", ["NFC", "NFD"])
@@ -26,10 +26,10 @@ def test_names_and_their_order_are_the_same_in_either_unicode_form(tmp_path, for
     names = ["ez", "zèbre", "été", "나무"]
     for name in names:
         forms.write(tmp_path / unicodedata.normalize(form, name), {"a.jpg": b""})
-    assert list(files.classes(tmp_path)) == names
+    assert list(folders.classes(tmp_path)) == names
 
 
 def test_a_picture_with_a_videos_suffix_is_no_video(tmp_path):
     photo = forms.same()["phone.jpg"]
     paths = forms.write(tmp_path, {"a.mp4": photo, "b.mjpeg": photo * 2, "c.MOV": b""})
-    assert list(map(files.is_video, paths)) == [False, True, True]
+    assert list(map(formats.is_video, paths)) == [False, True, True]

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fsct import parallel
+from fsct.system import parallel
 
 
 @given(st.lists(st.integers()), st.integers(1, 4), st.integers(1, 3))
