@@ -28,7 +28,8 @@ class CosineCross(Scorer):
 
     def weigh(self, queries: Tensor, shots: Tensor) -> Tensor:
         """(Q, 1, 1, n) and (P, shots, n) -> (Q, P, shots)."""
-        return cosine(queries, shots)
+        # The authors' code does not divide, so its weighted sum grows with the number of shots.
+        return cosine(queries, shots) / shots.shape[1]
 
     def forward(self, queries: Tensor, rows: Tensor) -> Tensor:
         asked, shots = (
