@@ -15,7 +15,7 @@ import typer
 import fsct
 from fsct import parallel
 from fsct.media import images
-from fsct_core.backbones.pose import figures
+from fsct_core.backbones.pose import keypoints
 from fsct_core.backbones.pose.embedding import PoseEmbedding
 from fsct_core.checkpoint import Checkpoint
 from fsct_core.data import preprocessing, splits
@@ -51,7 +51,7 @@ class Neighbours:
 @torch.no_grad()
 def by_limbs(prepared: preprocessing.Prepared) -> Neighbours:
     ends = PoseEmbedding().ends[: PoseEmbedding.SIDE_DIM]
-    limbs = (ends @ figures.views(inputs[:, 0])[..., :2] for inputs in prepared.inputs)
+    limbs = (ends @ keypoints.views(inputs[:, 0])[..., :2] for inputs in prepared.inputs)
     units = (F.normalize(own, dim=-1).flatten(2).transpose(0, 1).numpy() for own in limbs)
     return Neighbours(prepared, list(units))
 
@@ -62,7 +62,7 @@ def first_looks(classes: splits.Classes) -> preprocessing.Prepared:
     for paths in classes.values():
         seen = parallel.ordered(lambda path: finder.search(images.read(path).pixels, 0), paths)
         bodies = np.array([sighting.body for sighting in seen if sighting])
-        inputs.append(figures.from_bodies(torch.tensor(bodies))[:, None])
+        inputs.append(keypoints.from_landmarks(torch.tensor(bodies))[:, None])
         missed.append(len(paths) - len(bodies))
     return preprocessing.Prepared(classes, inputs, missed)
 

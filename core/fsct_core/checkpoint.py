@@ -8,14 +8,11 @@ from typing import Any
 from pydantic import TypeAdapter
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
-from torch import Tensor, nn
+from torch import Tensor
 
 from fsct import FsctError
 from fsct.files import replacing
 from fsct.resources import asset
-from fsct_core.backbones.pose.blazepose.networks import Networks
-from fsct_core.backbones.pose.blazepose.weights import load_shipped
-from fsct_core.backbones.weights import digest
 from fsct_core.model import FewShotModel
 from fsct_core.settings import Architecture
 
@@ -40,7 +37,7 @@ class Checkpoint:
         about = {
             "format": FORMAT,
             "architecture": asdict(self.model.architecture),
-            "pretrained": _digest(self.model.backbone.pretrained),
+            "pretrained": self.model.backbone.pretrained_digest(),
             "provenance": self.provenance,
         }
         with replacing(path) as draft:
@@ -60,7 +57,7 @@ class Checkpoint:
                 raise FsctError(f"{path} has checkpoint format {about['format']}; upgrade fsct")
             architecture = TypeAdapter(Architecture).validate_python(about["architecture"])
             model = build(architecture, blazepose)
-            if about["pretrained"] not in (_digest(model.backbone.pretrained), _WITH_LITE):
+            if about["pretrained"] not in (model.backbone.pretrained_digest(), _WITH_LITE):
                 raise FsctError(f"{path} was trained on other pretrained weights than these")
             shipped = {k: v for k, v in model.state_dict().items() if k.startswith(_PRETRAINED)}
             model.load_state_dict(tensors | shipped)
@@ -73,12 +70,7 @@ class Checkpoint:
 def build(architecture: Architecture, blazepose: Path | None = None) -> FewShotModel:
     """A model whose shipped weights are in place."""
     model = FewShotModel(architecture)
-    if isinstance(networks := model.backbone.pretrained, Networks):
-        load_shipped(networks)
-        if blazepose is not None:
-            from fsct_core.backbones.pose.blazepose.importer import import_into
-
-            import_into(networks, blazepose)
+    model.backbone.load_pretrained(blazepose)
     return model
 
 
@@ -86,10 +78,3 @@ def _stored(tensor: Tensor) -> Tensor:
     if tensor.ndim > 1 and tensor.is_floating_point() and (half := tensor.half()).isfinite().all():
         return half
     return tensor
-
-
-def _digest(module: nn.Module | None) -> str | None:
-    """Any fast network serves a checkpoint, since it only has to come near the full one."""
-    if module is None:
-        return None
-    return digest(v for name, v in module.state_dict().items() if not name.startswith("fast."))

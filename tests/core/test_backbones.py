@@ -24,8 +24,8 @@ def test_training_and_the_exported_path_embed_a_picture_alike(name, flatten, tmp
         build(Architecture(name, "nearest", 192, flatten)).backbone.eval(),
         picture("tree"),
     )
-    (prepared,) = net.prepare([save(pixels, tmp_path / "a.png")], varied=False)
-    seen = net.look(torch.tensor(pixels), torch.tensor(regions.square(pixels)), careful=True)
+    (prepared,) = net.preprocess([save(pixels, tmp_path / "a.png")], for_augment=False)
+    seen = net.embed_region(torch.tensor(pixels), torch.tensor(regions.square(pixels)), full=True)
     assert F.cosine_similarity(net(prepared)[0], seen["embedding"], 0) > 0.9999
     assert len(seen["embedding"]) == net.shape.width
     side = math.isqrt(net.shape.cells)

@@ -5,20 +5,20 @@ from hypothesis import strategies as st
 
 from fsct import FsctError
 from fsct.mannequin import STANCES, body, draw
-from fsct_core.backbones.pose import figures
+from fsct_core.backbones.pose import keypoints
 from fsct_core.backbones.pose.blazepose.distillation import distil
 from fsct_core.backbones.pose.blazepose.importer import FILES, import_into
 from fsct_core.backbones.pose.blazepose.networks import Fast, Lite, Networks
 from fsct_core.backbones.pose.blazepose.pruning import prune
 from fsct_core.backbones.pose.embedding import PoseEmbedding
-from fsct_core.backbones.pose.synthesis import invent
+from fsct_core.backbones.pose.synthesis import synthesise
 from fsct_core.checkpoint import Checkpoint
 
 
 def figure(stance, scale=1.0, shift=0.0):
     landmarks = torch.tensor(body(stance))
     landmarks[:, :2] = landmarks[:, :2] * scale + shift
-    return figures.from_bodies(landmarks[None])
+    return keypoints.from_landmarks(landmarks[None])
 
 
 @pytest.fixture(scope="module")
@@ -36,7 +36,7 @@ def test_mirroring_keeps_the_shape_and_negates_the_side_at_any_size(embed, stanc
 
 def test_made_up_classes_are_new_but_their_members_agree(embed):
     torch.manual_seed(0)
-    made = invent(figure(STANCES["warrior"]).expand(40, 2, -1, -1))
+    made = synthesise(figure(STANCES["warrior"]).expand(40, 2, -1, -1))
     first, second = (embed(made[:, i])[:, : PoseEmbedding.DIM] for i in (0, 1))
     similarity = first @ second.T
     assert similarity.diag().mean() > similarity.mean() + 0.05

@@ -24,7 +24,7 @@ def answers(path):
     roi = torch.tensor([320.0, 240, 480, 0])
     vectors = torch.stack(
         [
-            model.backbone.look(torch.tensor(picture(pose)), roi, careful=True)["embedding"]
+            model.backbone.embed_region(torch.tensor(picture(pose)), roi, full=True)["embedding"]
             for pose in ("tree", "warrior")
         ]
     )

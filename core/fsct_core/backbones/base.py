@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from fsct.bundle.manifest import Search
 from fsct_core.settings import Architecture, Recipe
 
-Outputs = dict[str, Tensor]
+Outputs = dict[str, Tensor]  # a graph's outputs, by name
 
 
 class Shape(NamedTuple):
@@ -43,11 +43,12 @@ class Backbone(nn.Module):
     image_size: int
     licence = "Apache-2.0"
     frozen = False
-    method: ClassVar[str] = "fsct"  # the default
-    recipe: ClassVar[Recipe] = Recipe()
-    invents: ClassVar[bool] = False  # whether `vary` makes new classes out of real ones
+    default_method: ClassVar[str] = Architecture.method
+    default_recipe: ClassVar[Recipe] = Recipe()
+    finds_people: ClassVar[bool] = False  # or else it embeds the picture as a whole
+    synthesises_classes: ClassVar[bool] = False  # whether `augment` makes new classes of real ones
     search: ClassVar[Search | None] = None
-    # Weights that the package ships already. A checkpoint names them by hash and leaves them out.
+    # Networks whose weights come with fsct. A checkpoint stores their digest in place of them.
     pretrained: nn.Module | None
 
     def __init__(self, settings: Architecture) -> None:
@@ -61,35 +62,48 @@ class Backbone(nn.Module):
     def feature_dim(self) -> int:
         return self.shape.dim
 
+    def load_pretrained(self, folder: Path | None) -> None:
+        """Fill `pretrained`, from fsct's own copy or from the original files in `folder`."""
+
+    def pretrained_digest(self) -> str | None:
+        """Identifies the `pretrained` weights that a checkpoint must be used with."""
+        return None
+
     def initialise(self, weights: Path | None) -> bool:
-        """Load what a new run starts from: this file, or the backbone's own. False if nothing."""
+        """Load the weights that training starts from. False if it starts from random ones."""
         raise NotImplementedError
 
-    def fixed_weights(self) -> Iterator[Tensor]:
-        """The weights that `prepare` depends on."""
+    def frozen_weights(self) -> Iterator[Tensor]:
+        """The weights that `preprocess` depends on. They are part of the cache's key."""
         raise NotImplementedError
 
-    def prepare(self, files: Iterable[Path], *, varied: bool) -> Iterable[Tensor | None]:
-        """Do once for each file all that training does not change: (variants, ...).
+    def preprocess(self, files: Iterable[Path], *, for_augment: bool) -> Iterable[Tensor | None]:
+        """Each file -> its inputs (variants, ...), by all the steps that training leaves fixed.
 
         Variant 0 is the picture as it is. None stands for a picture with nobody in it.
-        `varied` asks for inputs that `vary` can take.
+        `for_augment` asks for inputs that `augment` can take.
         """
         raise NotImplementedError
 
-    def vary(self, classes: Tensor) -> Tensor:
-        """Augment prepared inputs, (ways, examples, ...)."""
+    def augment(self, inputs: Tensor) -> Tensor:
+        """Inputs (ways, examples, ...) -> randomly changed ones."""
         raise NotImplementedError
 
     def forward(self, inputs: Tensor) -> Tensor:
-        """Prepared inputs (N, ...) -> embeddings (N, width)."""
+        """Inputs (N, ...) -> embeddings (N, width)."""
         raise NotImplementedError
 
-    def with_features(self, inputs: Tensor) -> tuple[Tensor, Tensor]:
+    def forward_with_features(self, inputs: Tensor) -> tuple[Tensor, Tensor]:
         """The embeddings, and the features (N, feature_dim) that a metric loss trains."""
         embeddings = self(inputs)
         return embeddings, embeddings[:, : self.shape.dim]
 
-    def look(self, image: Tensor, roi: Tensor, *, careful: bool) -> Outputs:
-        """The whole path, as exported: `embedding`, `presence`, `next_roi` and any extras."""
+    def embed_region(self, image: Tensor, roi: Tensor, *, full: bool) -> Outputs:
+        """The whole path, as exported: `embedding`, `presence`, `next_roi` and any extras.
+
+        `full` asks for the slower and better network, where there are two.
+        """
         raise NotImplementedError
+
+    def look(self, image: Tensor, roi: Tensor, *, careful: bool) -> Outputs:
+        return self.embed_region(image, roi, full=careful)

@@ -1,4 +1,4 @@
-"""What all backbones share that classify a whole picture."""
+"""The base of all backbones that embed a whole picture."""
 
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -18,14 +18,14 @@ from fsct_core.backbones.weights import load_into
 from fsct_core.data.augmentation import augment
 from fsct_core.settings import Architecture, Recipe
 
-_BATCH = 32
+_BATCH_SIZE = 32
 
 
 class ImageBackbone(Backbone):
     """Wraps an `encoder` from normalised crops to feature maps."""
 
     mean: tuple[float, ...] = (0.485, 0.456, 0.406)  # ImageNet's
-    spread: tuple[float, ...] = (0.229, 0.224, 0.225)
+    std: tuple[float, ...] = (0.229, 0.224, 0.225)
     frozen_by_default: ClassVar[bool] = False
 
     def __init__(self, encoder: nn.Module, settings: Architecture, *, size: int) -> None:
@@ -64,30 +64,30 @@ class ImageBackbone(Backbone):
         self.encoder.train(mode and not self.frozen)
         return self
 
-    def fixed_weights(self) -> Iterator[Tensor]:
+    def frozen_weights(self) -> Iterator[Tensor]:
         return iter(self.encoder.state_dict().values() if self.frozen else ())
 
     @torch.no_grad()
-    def prepare(self, files: Iterable[Path], *, varied: bool) -> Iterator[Tensor]:
-        """Features where they never change, or else crops."""
+    def preprocess(self, files: Iterable[Path], *, for_augment: bool) -> Iterator[Tensor]:
+        """A frozen encoder's features, or else the crops, which training then encodes."""
         files = iter(files)
         with ThreadPoolExecutor(torch.get_num_threads()) as pool:
-            while cutouts := list(pool.map(self._cut, islice(files, _BATCH))):
+            while cutouts := list(pool.map(self._cut, islice(files, _BATCH_SIZE))):
                 crops = torch.cat([sample(*cutout, self.image_size) for cutout in cutouts])
-                if self.frozen and not varied:
+                if self.frozen and not for_augment:
                     yield from self(crops.to(self.device)).cpu()[:, None]
                 else:
                     yield from crops.round().byte()[:, None]
 
-    def vary(self, classes: Tensor) -> Tensor:
-        return augment(classes.flatten(0, 1)).unflatten(0, classes.shape[:2])
+    def augment(self, inputs: Tensor) -> Tensor:
+        return augment(inputs.flatten(0, 1)).unflatten(0, inputs.shape[:2])
 
     def forward(self, inputs: Tensor) -> Tensor:
         if inputs.ndim == 2:  # features already
             return inputs
         return self._encode(inputs.float().contiguous(memory_format=torch.channels_last)).float()
 
-    def look(self, image: Tensor, roi: Tensor, *, careful: bool) -> Outputs:
+    def embed_region(self, image: Tensor, roi: Tensor, *, full: bool) -> Outputs:
         embedding = self._encode(sample(image, roi, self.image_size))[0]
         return {"embedding": embedding, "presence": torch.ones(()), "next_roi": roi.clone()}
 
@@ -98,11 +98,11 @@ class ImageBackbone(Backbone):
         return torch.tensor(part.pixels), torch.tensor(part.inward(roi))
 
     def _encode(self, crops: Tensor) -> Tensor:
-        mean, spread = (
+        mean, std = (
             crops.new_tensor([255 * v for v in values])[:, None, None]
-            for values in (self.mean, self.spread)
+            for values in (self.mean, self.std)
         )
-        crops = (crops - mean) / spread
+        crops = (crops - mean) / std
         return self.maps(crops).flatten(1) if self.flatten else self.pooled(crops)
 
 
@@ -110,8 +110,8 @@ class Downloaded(ImageBackbone):
     """An encoder whose weights come from Hugging Face, unless a file is given."""
 
     frozen_by_default = True
-    method = "fsct-residual"
-    recipe = Recipe(encoder_rate=0.05)
+    default_method = "fsct-residual"
+    default_recipe = Recipe(encoder_rate=0.05)
     repository: str
 
     def download(self) -> None:

@@ -40,7 +40,7 @@ class Timm(Downloaded):
             super().__init__(timm.create_model(**self._options), settings, size=size)
         except (AssertionError, RuntimeError, TypeError) as error:
             raise FsctError(f"backbone {name!r} cannot run at {size} px: {error}") from error
-        self.mean, self.spread = about.mean, about.std
+        self.mean, self.std = about.mean, about.std
         self.repository = _PREFIX + name
         terms = about.license or "see its model card"
         self.licence = f"Apache-2.0; the encoder's weights are {self.repository}: {terms}"

@@ -74,14 +74,16 @@ def require_people(name: str, usable: int, total: int) -> None:
 def _prepare_class(
     backbone: Backbone, name: str, paths: list[Path], varied: bool
 ) -> dict[str, Tensor]:
-    seen = {i: x for i, x in enumerate(backbone.prepare(paths, varied=varied)) if x is not None}
+    seen = {
+        i: x for i, x in enumerate(backbone.preprocess(paths, for_augment=varied)) if x is not None
+    }
     require_people(name, len(seen), len(paths))
     return {"inputs": torch.stack(list(seen.values())), "places": torch.tensor(list(seen))}
 
 
 def _signature(backbone: Backbone, varied: bool) -> str:
     """All that prepared inputs depend on, other than the files."""
-    weights = digest(backbone.fixed_weights())
+    weights = digest(backbone.frozen_weights())
     mixed = torch.is_autocast_enabled(backbone.device.type)
     return _digest(version("fsct"), repr(backbone), weights, varied, mixed)
 

@@ -26,6 +26,9 @@ class PrototypeRule(Part):
         """
         raise NotImplementedError
 
+    def before_export(self) -> None:
+        """Drop whatever a bundle should not carry."""
+
 
 class Scorer(Part):
     """Runs on every frame. A logit never depends on another query."""

@@ -75,17 +75,21 @@ def complete(settings: Settings, shows_people: Callable[[], bool]) -> Plan:
         settings = merge(chosen, settings)
     model = settings["model"]
     backbone = backbones.find(str(model["backbone"]))
-    _, scorer = methods.find(method := str(model.get("method", backbone.method)))
+    _, scorer = methods.find(method := str(model.get("method", backbone.default_method)))
     if misplaced := model.keys() & {"ways", "shots"}:
         raise FsctError(f"{min(misplaced)} is a setting of [training], not of [model]")
-    own: Settings = {"model": {"method": method}, "data": {}, "training": asdict(backbone.recipe)}
+    own: Settings = {
+        "model": {"method": method},
+        "data": {},
+        "training": asdict(backbone.default_recipe),
+    }
     if "pretraining" in settings:
         seed = settings.get("training", {}).get("seed")
         own["pretraining"] = asdict(_PRETRAINING) | {"seed": seed}
     if (rate := scorer.learning_rate) and not settings.get("training", {}).get("learning_rate"):
         own["training"]["learning_rate"] = rate
-        if backbone.recipe.metric_loss:  # the embedding has a loss of its own, and keeps its pace
-            own["training"]["encoder_rate"] = backbone.recipe.learning_rate / rate
+        if backbone.default_recipe.metric_loss:
+            own["training"]["encoder_rate"] = backbone.default_recipe.learning_rate / rate
     plan = _checked(Plan, merge(own, settings))
     return plan if plan.pretraining and plan.pretraining.epochs else replace(plan, pretraining=None)
 

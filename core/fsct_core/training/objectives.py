@@ -31,9 +31,9 @@ class Objective(nn.Module):
     def forward(self, inputs: Tensor, classes: Tensor, shots: int) -> Tensor:
         backbone, recipe = self.model.backbone, self.recipe
         inputs, classes = inputs.to(backbone.device), classes.to(backbone.device)
-        views = [backbone.vary(inputs) if recipe.augment else inputs]
+        views = [backbone.augment(inputs) if recipe.augment else inputs]
         if recipe.contrast:
-            views.append(backbone.vary(inputs))
+            views.append(backbone.augment(inputs))
         first, loss = self._embed(views[0])
         second = [backbone(view.flatten(0, 1)) for view in views[1:]]
         loss = loss + self.loss(first.unflatten(0, inputs.shape[:2]), classes, shots)
@@ -51,7 +51,7 @@ class Objective(nn.Module):
         backbone = self.model.backbone
         if not self.recipe.metric_loss:
             return backbone(inputs.flatten(0, 1)), 0.0
-        embeddings, features = backbone.with_features(inputs.flatten(0, 1))
+        embeddings, features = backbone.forward_with_features(inputs.flatten(0, 1))
         loss = metric_loss(self.head(features).unflatten(0, inputs.shape[:2]))
         return embeddings, loss + likeness_loss(embeddings[:, : backbone.shape.dim], features)
 
@@ -78,7 +78,7 @@ class Episodes(Objective):
     def draw(self) -> tuple[Tensor, Tensor, int]:
         recipe, count = self.recipe, len(self._inputs)
         # A backbone that makes up new classes can take a real one several times.
-        if recipe.augment and self.model.backbone.invents:
+        if recipe.augment and self.model.backbone.synthesises_classes:
             classes = torch.randint(count, (recipe.ways,))
         else:
             classes = torch.randperm(count)[: recipe.ways]

@@ -159,10 +159,14 @@ class _Run:
             f"Training {model.method} on {model.backbone}: {len(splits.train)} classes, "
             f"and {len(splits.val)} more to validate on."
         )
-        if self.model.backbone.search and (model.frozen or model.flatten or model.image_size):
+        if self.model.backbone.finds_people and (model.frozen or model.flatten or model.image_size):
             say("note: --frozen, --flatten and --image-size do nothing to the pose backbone")
         smallest = min(map(len, splits.train.values()))
-        ways = recipe.ways if recipe.augment and self.model.backbone.invents else model.ways
+        ways = (
+            recipe.ways
+            if recipe.augment and self.model.backbone.synthesises_classes
+            else model.ways
+        )
         if ways < recipe.ways or smallest < model.shots + recipe.queries:
             say(f"Episodes are fitted to the data: {ways} ways, and as few as {smallest} pictures.")
         if self.model.backbone.frozen and varied:

@@ -7,12 +7,12 @@ from torch import Tensor
 
 from fsct.bundle.manifest import Search
 from fsct_core.backbones.base import Backbone, Outputs, Shape
-from fsct_core.backbones.pose import figures, synthesis
-from fsct_core.backbones.pose import landmarks as sightings
+from fsct_core.backbones.pose import extraction, keypoints, synthesis
 from fsct_core.backbones.pose.blazepose import inference
 from fsct_core.backbones.pose.blazepose.networks import Landmarker, Networks
+from fsct_core.backbones.pose.blazepose.weights import load_shipped
 from fsct_core.backbones.pose.embedding import PoseEmbedding
-from fsct_core.backbones.weights import load_into
+from fsct_core.backbones.weights import digest, load_into
 from fsct_core.settings import Architecture, Recipe
 
 
@@ -21,10 +21,11 @@ class PoseBackbone(Backbone):
     image_size = Landmarker.SIZE
     feature_dim = PoseEmbedding.WIDTH
     licence = "Apache-2.0; BlazePose's weights are Google's, Apache-2.0"
-    method = "fsct-residual"
-    invents = True
+    finds_people = True
+    synthesises_classes = True
     search = Search()
-    recipe = Recipe(
+    default_method = "fsct-residual"
+    default_recipe = Recipe(
         epochs=4,
         episodes=500,
         ways=64,
@@ -44,37 +45,49 @@ class PoseBackbone(Backbone):
         self.pretrained = Networks()
         self.embedding = PoseEmbedding()
 
+    def load_pretrained(self, folder: Path | None) -> None:
+        load_shipped(self.pretrained)
+        if folder is not None:
+            from fsct_core.backbones.pose.blazepose.importer import import_into
+
+            import_into(self.pretrained, folder)
+
+    def pretrained_digest(self) -> str:
+        # The fast network only approximates the full one, so a checkpoint works with any.
+        weights = self.pretrained.state_dict()
+        return digest(tensor for name, tensor in weights.items() if not name.startswith("fast."))
+
     def initialise(self, weights: Path | None) -> bool:
         if weights is not None:
             load_into(self.embedding, weights)
         return weights is not None
 
-    def fixed_weights(self) -> Iterator[Tensor]:
+    def frozen_weights(self) -> Iterator[Tensor]:
         return self.pretrained.parameters()
 
-    def prepare(self, files: Iterable[Path], *, varied: bool) -> Iterator[Tensor | None]:
-        for bodies in sightings.collect(files, varied=varied):
-            yield None if bodies is None else figures.from_bodies(bodies)
+    def preprocess(self, files: Iterable[Path], *, for_augment: bool) -> Iterator[Tensor | None]:
+        for landmarks in extraction.extract_landmarks(files, with_variants=for_augment):
+            yield None if landmarks is None else keypoints.from_landmarks(landmarks)
 
-    def vary(self, classes: Tensor) -> Tensor:
-        return synthesis.invent(classes.cpu()).to(classes.device)
+    def augment(self, inputs: Tensor) -> Tensor:
+        return synthesis.synthesise(inputs.cpu()).to(inputs.device)
 
     def forward(self, inputs: Tensor) -> Tensor:
         return self.embedding(inputs)
 
-    def with_features(self, inputs: Tensor) -> tuple[Tensor, Tensor]:
+    def forward_with_features(self, inputs: Tensor) -> tuple[Tensor, Tensor]:
         features = self.embedding.features(inputs)
-        return self.embedding.finish(features.detach()), features[:, : self.feature_dim]
+        return self.embedding.project(features.detach()), features[:, : self.feature_dim]
 
-    def look(self, image: Tensor, roi: Tensor, *, careful: bool) -> Outputs:
-        if careful:
-            seen = inference.study(self.pretrained.full, image, roi)
+    def embed_region(self, image: Tensor, roi: Tensor, *, full: bool) -> Outputs:
+        if full:
+            outputs = inference.study(self.pretrained.full, image, roi)
         else:
-            seen = inference.glance(self.pretrained.fast, image, roi)
-        return seen | self.describe(seen["landmarks"])
+            outputs = inference.glance(self.pretrained.fast, image, roi)
+        return outputs | self.describe(outputs["landmarks"])
 
     def detect(self, image: Tensor, angle: Tensor) -> Outputs:
         return inference.detect(self.pretrained.detector, image, angle)
 
     def describe(self, landmarks: Tensor) -> Outputs:
-        return {"embedding": self(figures.from_bodies(landmarks[None]))[0]}
+        return {"embedding": self(keypoints.from_landmarks(landmarks[None]))[0]}

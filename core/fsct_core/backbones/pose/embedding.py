@@ -1,10 +1,10 @@
-"""Figures -> embeddings, through the directions of their limbs."""
+"""Keypoints -> embeddings, through the directions of their limbs."""
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from fsct_core.backbones.pose.figures import (
+from fsct_core.backbones.pose.keypoints import (
     ANKLE,
     EAR,
     ELBOW,
@@ -20,7 +20,7 @@ from fsct_core.backbones.pose.figures import (
 )
 
 _LIMBS = [(SHOULDER, ELBOW), (ELBOW, WRIST), (HIP, SHOULDER), (HIP, KNEE), (KNEE, ANKLE)]
-_OTHERS = [
+_OTHER_SEGMENTS = [
     (WRIST, HAND),
     (ANKLE, TOE),
     (SHOULDER, EAR),
@@ -30,15 +30,19 @@ _OTHERS = [
     (WRIST, ANKLE),
 ]
 _PAIRS = [
-    *((a + side, b + side) for a, b in _LIMBS + _OTHERS for side in (0, 1)),
+    *((a + side, b + side) for a, b in _LIMBS + _OTHER_SEGMENTS for side in (0, 1)),
     *((joint, joint + 1) for joint in (EAR, SHOULDER, WRIST, HIP, KNEE, ANKLE)),
 ]
-_SOFTNESS = 0.1  # a limb that points at the camera has no direction worth trusting
+# A limb that points at the camera looks short, and its direction is noise: this damps it.
+_SOFTNESS = 0.1
 
 
 class PoseEmbedding(nn.Module):
-    """Figures (N, 20, 4) -> (N, DIM + SIDE_DIM): a unit vector that is the same for all four views
-    of a pose, then the part of the limbs' directions that mirroring negates."""
+    """Keypoints (N, 20, 4) -> embeddings (N, DIM + SIDE_DIM).
+
+    First comes a unit vector that is the same for all four views of a pose, then the part of the
+    limbs' directions that mirroring negates.
+    """
 
     DIM = 64
     SIDE_DIM = 2 * len(_LIMBS)
@@ -58,21 +62,22 @@ class PoseEmbedding(nn.Module):
         )
         self.last = nn.Sequential(nn.LayerNorm(width), nn.GELU(), nn.Linear(width, self.DIM))
 
-    def forward(self, figures: Tensor) -> Tensor:
-        return self.finish(self.features(figures))
+    def forward(self, keypoints: Tensor) -> Tensor:
+        return self.project(self.features(keypoints))
 
-    def features(self, figures: Tensor) -> Tensor:
+    def features(self, keypoints: Tensor) -> Tensor:
         """(N, WIDTH + SIDE_DIM): all but the last layer."""
-        figures = views(figures)
-        limbs = self.ends @ figures[..., :3]
-        flat, solid = _direction(limbs[..., :2]), _direction(limbs)
-        x = self.first(torch.cat([part.flatten(-2) for part in (flat, solid, figures)], -1))
+        keypoints = views(keypoints)
+        limbs = self.ends @ keypoints[..., :3]
+        in_2d, in_3d = _direction(limbs[..., :2]), _direction(limbs)
+        x = self.first(torch.cat([part.flatten(-2) for part in (in_2d, in_3d, keypoints)], -1))
         for block in self.blocks:
             x = x + block(x)
-        side = (flat[0] - flat[1])[:, : 2 * len(_LIMBS) : 2].flatten(1) / 2
+        side = (in_2d[0] - in_2d[1])[:, : 2 * len(_LIMBS) : 2].flatten(1) / 2
         return torch.cat([self.last[:2](x).mean(0), side], -1)
 
-    def finish(self, features: Tensor) -> Tensor:
+    def project(self, features: Tensor) -> Tensor:
+        """The last layer."""
         hidden, side = features[:, : -self.SIDE_DIM], features[:, -self.SIDE_DIM :]
         return torch.cat([F.normalize(self.last[2](hidden), dim=-1), side], -1)
 

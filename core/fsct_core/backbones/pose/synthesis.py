@@ -1,4 +1,4 @@
-"""Made-up poses. A few dozen real classes overfit, so each episode bends them into new ones.
+"""Synthetic poses. A few dozen real classes overfit, so each episode bends them into new ones.
 
 Every member of a class gets the same bend, which keeps the real variation between people. The
 constants were chosen on `val` and eight held-out training classes; angles are in radians.
@@ -10,7 +10,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from fsct_core.backbones.pose.figures import (
+from fsct_core.backbones.pose.keypoints import (
     ANKLE,
     ELBOW,
     HAND,
@@ -23,14 +23,25 @@ from fsct_core.backbones.pose.figures import (
     views,
 )
 
-_UNBENT = 0.05  # the share of classes that stay real
-_ONE_PERSON = 0.3  # the share whose members are all one photo, as when users teach themselves
-_LIMB, _WAIST, _ROLL = 0.25, 0.15, 0.3  # the chance that each joint, or the whole body, turns
-_BOTH_SIDES = 0.4
-_LEAST_BEND = 0.25  # anything smaller is the same pose
-_WOBBLE = 0.05
-_OTHER_CAMERA, _PITCH, _TILT = 0.4, 0.12, 0.08
-_NOISE, _DEPTH_NOISE, _DEPTH_SCALE = 0.02, 0.1, 0.4
+# For each class:
+_P_UNCHANGED = 0.05
+_P_ONE_PERSON = 0.3  # all members come from one photo, as when users teach themselves
+_P_BEND_LIMB = 0.25  # at each joint
+_P_BEND_WAIST = 0.15
+_P_ROTATE_BODY = 0.3
+_P_BOTH_SIDES = 0.4  # left and right limbs bend alike
+_MIN_BEND = 0.25  # anything smaller is the same pose
+_MAX_LIMB_BEND = 2.6
+_MAX_WAIST_BEND = 1.5
+
+# For each member:
+_P_MOVE_CAMERA = 0.4
+_JOINT_ANGLE_STD = 0.05
+_PITCH_STD = 0.12
+_TILT_STD = 0.08
+_POSITION_STD = 0.02
+_DEPTH_STD = 0.1
+_DEPTH_SCALE_STD = 0.4
 
 # Each pivot with the joints that hang from it: the left ones, then the right ones.
 _CHAINS = [
@@ -45,13 +56,15 @@ _CHAINS = [
 ]
 
 
-def invent(classes: Tensor) -> Tensor:
-    """Figures of real classes (ways, examples, 20, 4) -> figures of made-up ones."""
-    classes = torch.where(_chance(_ONE_PERSON, len(classes), 1, 1, 1), classes[:, :1], classes)
+def synthesise(classes: Tensor) -> Tensor:
+    """Keypoints of real classes (ways, examples, 20, 4) -> those of synthetic ones."""
+    classes = torch.where(_bernoulli(_P_ONE_PERSON, len(classes), 1, 1, 1), classes[:, :1], classes)
     points, visibility = _align(classes).split([3, 1], -1)
     points = _bend(points.clone())
-    points = _swing(points, [torch.randn(*points.shape[:2], 3) * _WOBBLE for _ in _CHAINS])
-    return torch.cat([normalise(_film(points)), visibility], -1)
+    points = _rotate_limbs(
+        points, [torch.randn(*points.shape[:2], 3) * _JOINT_ANGLE_STD for _ in _CHAINS]
+    )
+    return torch.cat([normalise(_random_camera(points)), visibility], -1)
 
 
 def _align(classes: Tensor) -> Tensor:
@@ -63,40 +76,41 @@ def _align(classes: Tensor) -> Tensor:
 
 def _bend(points: Tensor) -> Tensor:
     ways = len(points)
-    made_up = ~_chance(_UNBENT, ways, 1, 1)
+    changed = ~_bernoulli(_P_UNCHANGED, ways, 1, 1)
 
-    def turn(chance: float, most: float) -> Tensor:
+    def turn(probability: float, max_angle: float) -> Tensor:
         # Mostly within the picture's plane, where photographers put what matters.
         axes = F.normalize(torch.randn(ways, 1, 3) * torch.tensor([0.7, 0.7, 1]), dim=-1)
-        angles = torch.empty(ways, 1, 1).uniform_(_LEAST_BEND, most)
-        return axes * angles * _chance(chance, ways, 1, 1) * made_up
+        angles = torch.empty(ways, 1, 1).uniform_(_MIN_BEND, max_angle)
+        return axes * angles * _bernoulli(probability, ways, 1, 1) * changed
 
-    left = [turn(_LIMB, 2.6) for _ in range(len(_CHAINS) // 2)]
-    both = _chance(_BOTH_SIDES, ways, 1, 1)
+    left = [turn(_P_BEND_LIMB, _MAX_LIMB_BEND) for _ in range(len(_CHAINS) // 2)]
+    both = _bernoulli(_P_BOTH_SIDES, ways, 1, 1)
     # Matching limbs turn alike in a profile, and as mirror images from the front.
-    echo = torch.where(_chance(0.5, ways, 1, 1), torch.tensor([1.0, -1, -1]), 1)
-    points = _swing(points, left + [torch.where(both, t * echo, turn(_LIMB, 2.6)) for t in left])
-    points[:, :, :HIP] = points[:, :, :HIP] @ _rotation(turn(_WAIST, 1.5))
-    return points @ _rotation(turn(_ROLL, math.pi))
+    symmetry = torch.where(_bernoulli(0.5, ways, 1, 1), torch.tensor([1.0, -1, -1]), 1)
+    right = [torch.where(both, t * symmetry, turn(_P_BEND_LIMB, _MAX_LIMB_BEND)) for t in left]
+    points = _rotate_limbs(points, left + right)
+    points[:, :, :HIP] = points[:, :, :HIP] @ _rotation(turn(_P_BEND_WAIST, _MAX_WAIST_BEND))
+    return points @ _rotation(turn(_P_ROTATE_BODY, math.pi))
 
 
-def _swing(points: Tensor, turns: list[Tensor]) -> Tensor:
+def _rotate_limbs(points: Tensor, turns: list[Tensor]) -> Tensor:
     for (pivot, below), turn in zip(_CHAINS, turns, strict=True):
         origin = points[:, :, pivot, None]
         points[:, :, below] = (points[:, :, below] - origin) @ _rotation(turn) + origin
     return points
 
 
-def _film(points: Tensor) -> Tensor:
+def _random_camera(points: Tensor) -> Tensor:
     """Each member from a camera of its own, with the landmark network's kind of error."""
     shape = (*points.shape[:2], 1)
     x, y, z = torch.eye(3)
-    moved = _chance(_OTHER_CAMERA, *shape)
+    moved = _bernoulli(_P_MOVE_CAMERA, *shape)
     yaw = (torch.rand(shape) - 0.5) * math.pi * moved  # the four views cover the other half
-    pitch, tilt = torch.randn(shape) * _PITCH * moved, torch.randn(shape) * _TILT
+    pitch, tilt = torch.randn(shape) * _PITCH_STD * moved, torch.randn(shape) * _TILT_STD
     points = points @ (_rotation(yaw * y) @ _rotation(pitch * x) @ _rotation(tilt * z))
-    noise = torch.randn_like(points) * torch.tensor([_NOISE, _NOISE, _DEPTH_NOISE])
-    return points * (1 + z * torch.randn(*shape, 1) * _DEPTH_SCALE) + noise
+    noise = torch.randn_like(points) * torch.tensor([_POSITION_STD, _POSITION_STD, _DEPTH_STD])
+    return points * (1 + z * torch.randn(*shape, 1) * _DEPTH_SCALE_STD) + noise
 
 
 def _rotation(vectors: Tensor) -> Tensor:
@@ -107,5 +121,5 @@ def _rotation(vectors: Tensor) -> Tensor:
     return identity + angle.sin() * cross + (1 - angle.cos()) * cross @ cross
 
 
-def _chance(share: float, *shape: int) -> Tensor:
-    return torch.rand(shape) < share
+def _bernoulli(probability: float, *shape: int) -> Tensor:
+    return torch.rand(shape) < probability

@@ -49,7 +49,7 @@ def over_base_images(subject: TorchSubject, episode: Episode, base: Classes) -> 
     cells = rule.cells(support.mean(1, keepdim=True)), rule.cells(rule.bank.flatten(0, 1)[places])
     weights = rule.attention(*cells).mean(1).unflatten(1, (places.shape[1], -1)).cpu()
     shown, side = episode.classes[:_SHOWN_CLASSES], round(rule.shape.cells**0.5)
-    square = backbone.search is None
+    square = not backbone.finds_people
     page = figure(1.7 * (1 + 2 * _SHOWN_EXAMPLES), 1.95 * len(shown))
     grid = page.subplots(len(shown), 1 + 2 * _SHOWN_EXAMPLES, squeeze=False)
     for way, (name, paths) in enumerate(list(subject.found.items())[c] for c in shown):

@@ -70,6 +70,9 @@ class BaseTransformer(SupportTransformer):
         self.centres = self.bank.mean(1)
 
     def cap(self) -> None:
+        self.before_export()
+
+    def before_export(self) -> None:
         """Thin the bank to the size that a bundle carries."""
         classes, held, dim = self.bank.shape
         kept = max(_BUNDLED_NUMBERS // (classes * dim), EXAMPLES // NEAREST_CLASSES)
