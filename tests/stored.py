@@ -1,7 +1,4 @@
-"""What earlier releases wrote, from drawn figures. A sample is never rewritten.
-
-The packed ones have weights that repeat, which keeps them small.
-"""
+"""Files that earlier releases wrote, which tests/samples/README.md describes."""
 
 import shutil
 from pathlib import Path
@@ -13,7 +10,12 @@ def copy(name, folder):
     return Path(shutil.copy(SAMPLES / name, folder))
 
 
+def unpack(name, folder):
+    """The folder in the archive `name`.tar.xz."""
+    shutil.unpack_archive(SAMPLES / f"{name}.tar.xz", folder, filter="data")
+    return folder / Path(name).name
+
+
 def bundle(folder):
     """An image backbone's export, with the poses tree and warrior."""
-    shutil.unpack_archive(SAMPLES / "bundle-1.tar.xz", folder, filter="data")
-    return folder / "bundle-1"
+    return unpack("bundle-1", folder)
