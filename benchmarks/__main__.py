@@ -1,8 +1,9 @@
 """Time every feature through each interface, at its usual size and at ten times that or more.
 
-python -m benchmarks [python] [arithmetic] [commands] [screens] [research]
+python -m benchmarks [api] [flops] [commands] [live] [training]
 
 All inputs are drawn. Ratios are to the first size of a row, from the same run.
+docs/results.md has the figures of every benchmark.
 """
 
 import tempfile
@@ -11,14 +12,14 @@ from typing import Annotated
 
 import typer
 
-from benchmarks import arithmetic, commands, runtime, screens
+from benchmarks.speed import api, commands, flops, live
 
 GROUPS = {
-    "python": runtime.rows,
-    "arithmetic": arithmetic.rows,
+    "api": api.rows,
+    "flops": flops.rows,
     "commands": commands.rows,
-    "screens": screens.rows,
-    "research": commands.research_rows,
+    "live": live.rows,
+    "training": commands.training_rows,
 }
 
 

@@ -4,14 +4,23 @@ import numpy as np
 import pytest
 from hypothesis import settings
 from PIL import Image, ImageDraw
-from playwright.sync_api import sync_playwright
 
 import fsct
-from tests.app.web.harness import LISTEN, camera_clip, launch
 from tests.support import THINGS, picture
+from tools.drawn import camera_clip
 
 settings.register_profile("quick", max_examples=40, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
+
+# Fixtures that play a camera or a window against the clock.
+REALTIME_FIXTURES = {"visit", "screen"}
+
+
+@pytest.hookimpl(tryfirst=True)  # before `-m` selects
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if REALTIME_FIXTURES.intersection(item.fixturenames):
+            item.add_marker("realtime")
 
 
 @pytest.fixture(autouse=True)
@@ -49,6 +58,11 @@ def library(model, shots, library_file):
 @pytest.fixture
 def visit(tmp_path):
     """Opens a page with a camera that shows `holds`. No script may fail, or ask another host."""
+    # Imported here, since the quick suite runs without Playwright.
+    from playwright.sync_api import sync_playwright
+
+    from tests.app.web.harness import LISTEN, launch
+
     faults = []
     with sync_playwright() as playwright, ExitStack() as browsers:
 

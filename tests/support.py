@@ -1,6 +1,5 @@
 """Drawn pictures and clips, and the command as a user runs it."""
 
-import io
 import os
 import shutil
 import subprocess
@@ -11,13 +10,16 @@ from pathlib import Path
 
 import psutil
 import pytest
-from PIL import Image
 from typer.testing import CliRunner
 
 from fsct import mannequin
 from fsct.mannequin import STANCES, Person, Scene
 from fsct.result import Result
 from fsct_app.cli import program_for
+from tools.drawn import clip as clip
+from tools.drawn import film as film
+from tools.drawn import jpeg as jpeg
+from tools.drawn import save as save
 
 ROOT = Path(__file__).parents[1]
 FSCT = [sys.executable, "-m", "fsct_app"]
@@ -36,30 +38,6 @@ def picture(pose, person=None, scene=None):
 
 def stranger(pose):
     return picture(pose, STRANGER, FAR)
-
-
-def save(pixels, path):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    Image.fromarray(pixels).save(path)
-    return path
-
-
-def jpeg(pixels):
-    Image.fromarray(pixels).save(file := io.BytesIO(), "JPEG", quality=90)
-    return file.getvalue()
-
-
-def film(*holds, person=None):
-    return mannequin.film([(STANCES.get(pose, pose), seconds) for pose, seconds in holds], person)
-
-
-def clip(path, *holds, person=None):
-    from fsct.media.video import recording
-
-    with recording(path) as recorder:
-        for frame, seconds in film(*holds, person=person):
-            recorder.write(frame, seconds)
-    return path
 
 
 def seen(label, stance=None):

@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 import fsct
-from fsct.resources import asset
+from fsct.system.resources import asset
 from tests import stored, support
 from tests.support import picture, stranger
 

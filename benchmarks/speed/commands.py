@@ -4,11 +4,11 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import fsct
-from benchmarks import inputs
-from benchmarks.measuring import Cost, Row, command
+from benchmarks.speed import inputs
+from benchmarks.speed.timing import Cost, Row, command
 
 
-def _both(what: str, costs: Mapping[str, Cost]) -> Iterator[Row]:
+def _time_and_memory(what: str, costs: Mapping[str, Cost]) -> Iterator[Row]:
     yield Row(what, "s", {size: cost.seconds for size, cost in costs.items()})
     yield Row("", "MB", {size: cost.megabytes for size, cost in costs.items()})
 
@@ -18,8 +18,10 @@ def rows(folder: Path) -> Iterator[Row]:
     classify = "classify", "--library", poses
     few, many = (inputs.folder(folder / str(n), n) for n in (60, 600))
     photo = next(few.glob("*/*"))
-    yield from _both("`fsct`", {"--help": command("--help")})
-    yield from _both("`classify`", {"one photo": min(command(*classify, photo) for _ in range(3))})
+    yield from _time_and_memory("`fsct`", {"--help": command("--help")})
+    yield from _time_and_memory(
+        "`classify`", {"one photo": min(command(*classify, photo) for _ in range(3))}
+    )
     short, long = (inputs.video(folder / f"{n}.mp4", n) for n in (12, 120))
     for unit, small, large in (("photos", few, many), ("s of video", short, long)):
         costs = {
@@ -27,8 +29,8 @@ def rows(folder: Path) -> Iterator[Row]:
             small.stem: command(*classify, small),
             f"{large.stem} on one core": command(*classify, large, cores=1),
         }
-        yield from _both("`classify`", costs)
-    yield from _both(
+        yield from _time_and_memory("`classify`", costs)
+    yield from _time_and_memory(
         "`teach`",
         {
             f"{path.name} photos": command("teach", path, "--library", path.with_suffix(".db"))
@@ -37,11 +39,13 @@ def rows(folder: Path) -> Iterator[Row]:
     )
 
 
-def research_rows(folder: Path) -> Iterator[Row]:
+def training_rows(folder: Path) -> Iterator[Row]:
     data = {f"{n} photos": inputs.folder(folder / str(n), n) for n in (60, 600)}
-    yield from _both("`eval`", {size: command("eval", path) for size, path in data.items()})
+    yield from _time_and_memory(
+        "`eval`", {size: command("eval", path) for size, path in data.items()}
+    )
     runs = {size: (path, "--out", path.with_suffix(".run")) for size, path in data.items()}
-    yield from _both(
+    yield from _time_and_memory(
         "`train --epochs 1`",
         {size: command("train", *run, "--epochs", 1) for size, run in runs.items()},
     )
@@ -51,7 +55,7 @@ def research_rows(folder: Path) -> Iterator[Row]:
         "for mobile": ("--target", "mobile"),
         "from its checkpoint": ("--ckpt", "default"),
     }
-    yield from _both(
+    yield from _time_and_memory(
         "`export`",
         {how: command("export", *flags, "--out", folder / how) for how, flags in exports.items()},
     )

@@ -1,6 +1,7 @@
-"""Clocks, and the rows of the table that they fill."""
+"""Timing calls and processes, and printing the figures as rows of a Markdown table."""
 
 import subprocess
+import sys
 import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -9,8 +10,6 @@ from typing import NamedTuple
 
 import numpy as np
 import psutil
-
-from tests.support import FSCT
 
 
 @dataclass(frozen=True)
@@ -31,7 +30,7 @@ class Row:
 
 class Cost(NamedTuple):
     seconds: float
-    busy: float  # seconds of all cores together
+    cpu_seconds: float  # of all cores together
     megabytes: float
 
 
@@ -51,14 +50,17 @@ def milliseconds(
 
 def command(*arguments: object, cores: int | None = None) -> Cost:
     """A whole `fsct` process."""
-    started, busy, peak = time.perf_counter(), 0.0, 0
-    process = psutil.Popen([*FSCT, *map(str, arguments)], stdout=subprocess.DEVNULL)
+    started, cpu_seconds, peak = time.perf_counter(), 0.0, 0
+    process = psutil.Popen(
+        [sys.executable, "-m", "fsct_app", *map(str, arguments)], stdout=subprocess.DEVNULL
+    )
     if cores:
         process.cpu_affinity(process.cpu_affinity()[:cores])
     while process.poll() is None:
         with suppress(psutil.Error):
-            peak, busy = max(peak, process.memory_info().rss), sum(process.cpu_times()[:2])
+            peak = max(peak, process.memory_info().rss)
+            cpu_seconds = sum(process.cpu_times()[:2])
         time.sleep(0.01)
     if process.returncode:
         raise subprocess.CalledProcessError(process.returncode, process.args)
-    return Cost(time.perf_counter() - started, busy, peak / 1e6)
+    return Cost(time.perf_counter() - started, cpu_seconds, peak / 1e6)

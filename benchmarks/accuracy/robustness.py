@@ -1,7 +1,7 @@
-"""The default model in real rooms and real libraries: spoilt photos, bad examples, video.
+"""Accuracy under poor conditions: cropped or dim photos, wrong examples, other angles, video.
 
-python benchmarks/rooms.py data/yoga/test --avatars data/avatars
-python benchmarks/rooms.py data/yoga/test --write-webcam DIR    # for compare.py
+python -m benchmarks.accuracy.robustness data/yoga/test --avatars data/avatars
+python -m benchmarks.accuracy.robustness data/yoga/test --write-webcam DIR
 """
 
 from collections.abc import Iterator
@@ -12,13 +12,15 @@ import typer
 from PIL import Image, ImageEnhance, ImageFilter, ImageOps
 
 import fsct
-from fsct import Embedding, files
-from fsct.media import images
+from fsct import Embedding
+from fsct.media import folders, images
 from fsct.skeleton import VISIBILITY
 
-Seen = dict[str, list[Embedding]]
+Embeddings = dict[str, list[Embedding]]  # by pose
 
-EPISODES, WAYS, QUERIES = 200, 5, 15
+EPISODES = 200
+WAYS = 5
+QUERIES = 15
 random = np.random.default_rng(0)
 
 
@@ -44,50 +46,52 @@ def cropped(pixels: np.ndarray, seen: Embedding, *, top: bool) -> np.ndarray:
     return pixels[row:] if top else pixels[:row]
 
 
-def taught(model: fsct.Model, lessons: Seen) -> fsct.Library:
+def taught(model: fsct.Model, support: Embeddings) -> fsct.Library:
     poses = fsct.Library(model)
-    for pose, shots in lessons.items():
+    for pose, shots in support.items():
         poses.add(pose, [shot for shot in shots if shot.vector is not None])
     return poses
 
 
-def first(result: fsct.Result) -> str | None:
+def top_pose(result: fsct.Result) -> str | None:
     return next(iter(result.scores), None)
 
 
-def episodes(seen: Seen) -> Iterator[dict[str, np.ndarray]]:
-    """Each of five poses' photos in a shuffled order: the last are asked about."""
+def episodes(seen: Embeddings) -> Iterator[dict[str, np.ndarray]]:
+    """Pose -> its photos' indices, shuffled. The first are the shots, the last the queries."""
     draws = np.random.default_rng(1)
     for _ in range(EPISODES):
         poses = draws.choice(list(seen), min(WAYS, len(seen)), replace=False)
         yield {str(pose): draws.permutation(len(seen[pose])) for pose in poses}
 
 
-def accuracy(model: fsct.Model, seen: Seen, asked: Seen, shots: int, wrong: bool = False) -> float:
+def accuracy(
+    model: fsct.Model, seen: Embeddings, asked: Embeddings, shots: int, wrong: bool = False
+) -> float:
     right = []
     for orders in episodes(seen):
-        lessons = {pose: [seen[pose][i] for i in order[:shots]] for pose, order in orders.items()}
-        for pose in lessons if wrong else ():  # every pose gets a photo of another taught one
+        support = {pose: [seen[pose][i] for i in order[:shots]] for pose, order in orders.items()}
+        for pose in support if wrong else ():  # every pose gets a photo of another taught one
             other = str(random.choice([name for name in orders if name != pose]))
-            lessons[pose][-1] = seen[other][random.choice(orders[other][shots:-QUERIES])]
-        poses = taught(model, lessons)
+            support[pose][-1] = seen[other][random.choice(orders[other][shots:-QUERIES])]
+        poses = taught(model, support)
         for pose, order in orders.items():
-            right += [first(poses.classify(asked[pose][i])) == pose for i in order[-QUERIES:]]
+            right += [top_pose(poses.classify(asked[pose][i])) == pose for i in order[-QUERIES:]]
     return 100 * float(np.mean(right))
 
 
-def crowding(model: fsct.Model, seen: Seen, examples: int) -> float:
-    """A pose with one example, among poses with so many."""
+def imbalanced_accuracy(model: fsct.Model, seen: Embeddings, examples: int) -> float:
+    """Accuracy on a pose with one example, while each other pose has `examples`."""
     right = []
     for orders in episodes(seen):
         lone, order = next(iter(orders.items()))
-        lessons = {p: [seen[p][i] for i in own[:examples]] for p, own in orders.items()}
-        poses = taught(model, lessons | {lone: [seen[lone][order[0]]]})
-        right += [first(poses.classify(seen[lone][i])) == lone for i in order[-QUERIES:]]
+        support = {p: [seen[p][i] for i in own[:examples]] for p, own in orders.items()}
+        poses = taught(model, support | {lone: [seen[lone][order[0]]]})
+        right += [top_pose(poses.classify(seen[lone][i])) == lone for i in order[-QUERIES:]]
     return 100 * float(np.mean(right))
 
 
-def strays(model: fsct.Model, seen: Seen) -> str:
+def strays(model: fsct.Model, seen: Embeddings) -> str:
     found, blamed = [], []
     for orders in episodes(seen):
         pose, other = list(orders)[:2]
@@ -100,7 +104,7 @@ def strays(model: fsct.Model, seen: Seen) -> str:
     return f"{np.mean(found):.1%} of wrong ones, and {np.mean(blamed):.1%} of right ones"
 
 
-def live(model: fsct.Model, seen: Seen, photos: dict[str, list[np.ndarray]]) -> str:
+def live(model: fsct.Model, seen: Embeddings, photos: dict[str, list[np.ndarray]]) -> str:
     """Each photo held for half a second, against the photo path on the same frame."""
     libraries = [taught(model, {p: shots[i : i + 5] for p, shots in seen.items()}) for i in (0, 5)]
     right = []
@@ -114,14 +118,14 @@ def live(model: fsct.Model, seen: Seen, photos: dict[str, list[np.ndarray]]) -> 
             for i in range(16):
                 frame = np.asarray(still.rotate(0, translate=(i, i // 2), fillcolor="grey"))
                 result = tracker.update(frame, i / 30)
-            right.append([first(result) == pose, first(poses.classify(frame)) == pose])
+            right.append([top_pose(result) == pose, top_pose(poses.classify(frame)) == pose])
     return "{:.1f} % live, against {:.1f} % as photos".format(*100 * np.mean(right, 0))
 
 
 def two_angles(model: fsct.Model, folder: Path) -> str:
     """One rendered person teaches from one angle, or also from the most different one."""
-    seen: dict[str, Seen] = {}
-    for pose, paths in files.classes(folder).items():
+    seen: dict[str, Embeddings] = {}
+    for pose, paths in folders.classes(folder).items():
         for path in paths:
             if (shot := model.embed(path)).vector is not None:
                 seen.setdefault(path.name.split("_")[0], {}).setdefault(pose, []).append(shot)
@@ -143,13 +147,13 @@ def two_angles(model: fsct.Model, folder: Path) -> str:
     )
 
 
-def sides(model: fsct.Model, photos: dict[str, list[np.ndarray]]) -> str:
+def side_accuracy(model: fsct.Model, photos: dict[str, list[np.ndarray]]) -> str:
     """A photo and its mirror image under two names, then each through a poor webcam."""
     right = []
     for pixels in (pixels for own in photos.values() for pixels in own[::4]):
         views = {"left": pixels, "right": np.ascontiguousarray(pixels[:, ::-1])}
         poses = taught(model, {side: [model.embed(view)] for side, view in views.items()})
-        answers = {side: first(poses.classify(webcam(view))) for side, view in views.items()}
+        answers = {side: top_pose(poses.classify(webcam(view))) for side, view in views.items()}
         right += [
             answer == side for side, answer in answers.items() if answer and len(poses.poses) == 2
         ]
@@ -163,7 +167,7 @@ def main(
     symmetric: list[str] | None = None,
     write_webcam: Path | None = None,
 ) -> None:
-    model, classes = fsct.load(bundle), files.classes(data)
+    model, classes = fsct.load(bundle), folders.classes(data)
     photos = {pose: [images.read(path).pixels for path in paths] for pose, paths in classes.items()}
     if write_webcam:
         for pose, own in photos.items():
@@ -186,10 +190,10 @@ def main(
     print(f"  one of them wrong: {accuracy(model, seen, seen, 5, wrong=True):.1f} %")
     print(f"  pointed out: {strays(model, seen)}")
     for examples in (1, 50):
-        share = crowding(model, seen, examples)
+        share = imbalanced_accuracy(model, seen, examples)
         print(f"a pose with one example among poses with {examples}: {share:.1f} %")
     one_sided = {pose: own for pose, own in photos.items() if pose not in (symmetric or [])}
-    print(f"sides: {sides(model, one_sided)}")
+    print(f"sides: {side_accuracy(model, one_sided)}")
     print(f"held for half a second: {live(model, seen, photos)}")
     if avatars:
         print(f"other people: {two_angles(model, avatars)}")

@@ -1,6 +1,6 @@
 """Does every export give the torch model's labels, and how fast is the site?
 
-python -m benchmarks.exports data/yoga/test
+python -m benchmarks.accuracy.exports data/yoga/test
 """
 
 import base64
@@ -17,17 +17,18 @@ import typer
 from playwright.sync_api import Page, sync_playwright
 
 import fsct
-from benchmarks.screens import results_a_second
+from benchmarks.speed.live import results_a_second
 from fsct.bundle.checks import INPUTS, Arrays
 from fsct.bundle.manifest import Manifest, Precision
-from fsct.resources import asset
+from fsct.system.resources import asset
 from fsct_core.checkpoint import Checkpoint
 from fsct_export import pipeline
 from fsct_export.graphs.modules import graphs_of
 from fsct_export.pipeline import Target
 from fsct_export.precision import agreement
 from fsct_export.precision.agreement import Answers
-from tests.app.web.harness import camera_clip, hosting, launch, press
+from tools.browser import hosting, launch, press
+from tools.drawn import camera_clip
 
 EXPORTS: dict[Target, tuple[Precision, ...]] = {
     "onnx": ("fp32", "fp16", "int8"),
@@ -35,10 +36,10 @@ EXPORTS: dict[Target, tuple[Precision, ...]] = {
     "web": ("fp32", "fp16"),
 }
 SECONDS = 20
-BRIDGE = Path(__file__).with_name("bridge.js")
+RUN_GRAPH_SCRIPT = Path(__file__).with_name("exports.js")
 
 
-def model_on(folder: Path, run: Callable[..., Arrays]) -> fsct.Model:
+def model_running(folder: Path, run: Callable[..., Arrays]) -> fsct.Model:
     bundle: Any = SimpleNamespace(manifest=Manifest.read(folder), device="", run=run)
     return fsct.Model(bundle)
 
@@ -51,7 +52,7 @@ def torch_model() -> fsct.Model:
         outputs = graphs[graph](*(torch.tensor(inputs[name]) for name in INPUTS[graph]))
         return {name: value.numpy() for name, value in outputs.items()}
 
-    return model_on(asset("bundle"), run)
+    return model_running(asset("bundle"), run)
 
 
 def in_browser(page: Page, graph: str, **inputs: np.ndarray) -> Arrays:
@@ -72,8 +73,8 @@ def site(folder: Path, classes: agreement.Classes) -> tuple[Answers, str]:
     ):
         speed = results_a_second(page := browser.new_page(), at.url, SECONDS)
         press(page, "Camera off")
-        page.evaluate(BRIDGE.read_text("utf-8"))
-        answers = Answers.of(model_on(folder, partial(in_browser, page)), classes)
+        page.evaluate(RUN_GRAPH_SCRIPT.read_text("utf-8"))
+        answers = Answers.of(model_running(folder, partial(in_browser, page)), classes)
     return answers, f", {speed:.1f} results a second"
 
 

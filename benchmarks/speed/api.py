@@ -9,8 +9,8 @@ import numpy as np
 from PIL import Image
 
 import fsct
-from benchmarks import inputs
-from benchmarks.measuring import Row, milliseconds
+from benchmarks.speed import inputs
+from benchmarks.speed.timing import Row, milliseconds
 from fsct import mannequin
 from fsct.mannequin import STANCES, Scene
 
@@ -21,7 +21,7 @@ PHOTOS = {"0.3 MP": (640, 480), "12 MP": (4000, 3000), "48 MP": (8000, 6000)}
 def rows(folder: Path) -> Iterator[Row]:
     model = fsct.load(threads=1)
     five = inputs.library(model, 5)
-    # 60 frames, so that each round has one look of the better network.
+    # 60 frames, so that each round runs the full network once.
     sizes = {name: _tracking(five, size) for name, size in FRAMES.items()}
     yield Row("`Tracker.update`, by frame", "ms", milliseconds(sizes, 60, 15))
     counts = {

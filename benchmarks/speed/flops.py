@@ -1,4 +1,4 @@
-"""How near each graph runs to what one core can multiply and add."""
+"""Each graph's floating-point operations a second, beside one core's peak."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -9,11 +9,11 @@ import torch
 from torch.utils.flop_counter import FlopCounterMode
 
 import fsct
-from benchmarks.measuring import Row, milliseconds
+from benchmarks.speed.timing import Row, milliseconds
 from fsct_core.checkpoint import Checkpoint
 from fsct_export.graphs.modules import graphs_of
 
-_SIDE = 512
+_CHANNELS = 512
 
 
 @torch.no_grad()
@@ -22,7 +22,9 @@ def rows(_: Path) -> Iterator[Row]:
     bundle = fsct.load(threads=1).bundle
     graphs = graphs_of(Checkpoint.load("default").model)
     # A convolution, since oneDNN's uses the widest instructions on every maker's CPU.
-    product = partial(torch.conv2d, torch.rand(1, _SIDE, 32, 32), torch.rand(_SIDE, _SIDE, 3, 3))
+    product = partial(
+        torch.conv2d, torch.rand(1, _CHANNELS, 32, 32), torch.rand(_CHANNELS, _CHANNELS, 3, 3)
+    )
     calls: dict[str, partial[Any]] = {"a large convolution": product}
     operations = {"a large convolution": _operations(product)}
     for name in ("frame", "embed", "detect"):

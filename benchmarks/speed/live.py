@@ -10,9 +10,10 @@ import psutil
 from playwright.sync_api import Page, sync_playwright
 
 import fsct
-from benchmarks import inputs
-from benchmarks.measuring import Row, command
-from tests.app.web.harness import camera_clip, hosting, launch, press, serving
+from benchmarks.speed import inputs
+from benchmarks.speed.timing import Row, command
+from tools.browser import hosting, launch, press, serving
+from tools.drawn import camera_clip
 
 SECONDS = 9
 
@@ -64,4 +65,4 @@ def _window(folder: Path, libraries: dict[str, Path]) -> dict[str, float]:
             }
         finally:
             server.terminate()
-    return {size: 100 * cost.busy / cost.seconds for size, cost in costs.items()}
+    return {size: 100 * cost.cpu_seconds / cost.seconds for size, cost in costs.items()}

@@ -1,6 +1,6 @@
 """The web app in Chromium, with a 30 fps camera: results a second, their delay, and memory.
 
-python -m benchmarks.page --minutes 10
+python -m benchmarks.speed.web_app --minutes 10
 """
 
 import tempfile
@@ -12,7 +12,8 @@ import psutil
 import typer
 from playwright.sync_api import sync_playwright
 
-from tests.app.web.harness import camera_clip, launch, press, serving
+from tools.browser import launch, press, serving
+from tools.drawn import camera_clip
 
 _RECORD = """label => {
     window.delays = [];

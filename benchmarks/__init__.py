@@ -1,1 +1,0 @@
-"""Measurements. docs/results.md has their figures."""
