@@ -2,7 +2,6 @@
 
 import os
 from dataclasses import dataclass, field
-from pathlib import Path
 
 import numpy as np
 
@@ -10,6 +9,7 @@ from fsct.bundle.devices.engines import MAX_SCORED
 from fsct.bundle.graphs import Bundle
 from fsct.media import images
 from fsct.skeleton import PIXELS
+from fsct.system.paths import expanded
 from fsct.system.resources import asset
 from fsct.tracking.search import Finder
 
@@ -28,7 +28,7 @@ class Embedding:
 
 
 class Model:
-    """Made by `fsct.load`. It keeps no state, so libraries and threads can share one."""
+    """Made by `fsct.load`. Libraries, threads and processes can share one: it keeps no state."""
 
     def __init__(self, bundle: Bundle) -> None:
         self.bundle = bundle
@@ -36,22 +36,25 @@ class Model:
         self.device = bundle.device  # the one in use, where "auto" was asked for
         self.finder = Finder(bundle)
 
+    def __reduce__(self) -> tuple[type["Model"], tuple[Bundle]]:
+        return Model, (self.bundle,)
+
     def embed(self, image: images.Source | Embedding, *, picture: bool = True) -> Embedding:
-        """The costly step, once per picture. With `picture=False` no copy of it is kept."""
+        """The costly step, once per picture. With `picture=False` no thumbnail is kept."""
         if isinstance(image, Embedding):
             if image.fingerprint == self.manifest.fingerprint:
                 return image
             return self.recall(image.body, image.picture)
         pixels, scale = images.read(image)
-        kept = images.thumbnail(pixels) if picture else None
+        thumbnail = images.thumbnail(pixels) if picture else None
         if (seen := self.finder.search(pixels)) is None:
-            return Embedding(self.manifest.fingerprint, None, None, kept)
+            return Embedding(self.manifest.fingerprint, None, None, thumbnail)
         if seen.body is not None:
             seen.body[:, PIXELS] *= scale
-        return Embedding(self.manifest.fingerprint, seen.embedding, seen.body, kept)
+        return Embedding(self.manifest.fingerprint, seen.embedding, seen.body, thumbnail)
 
     def recall(self, body: np.ndarray | None, picture: bytes | None = None) -> Embedding:
-        """Embed a kept example: from its picture, or else from its landmarks."""
+        """Embed a stored example again: from its picture, or else from its landmarks."""
         vector = None
         if picture is not None:
             seen = self.embed(picture, picture=False)
@@ -66,11 +69,11 @@ class Model:
 
     def score(self, vectors: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Embeddings (N, width) -> probabilities of the rows (N, rows), and the match (N,)."""
-        answers = [
+        batches = [
             self.bundle.run("score", embeddings=vectors[i : i + MAX_SCORED], prototypes=rows)
             for i in range(0, len(vectors), MAX_SCORED)
         ]
-        scores, match = (np.concatenate([a[key] for a in answers]) for key in ("scores", "match"))
+        scores, match = (np.concatenate([b[key] for b in batches]) for key in ("scores", "match"))
         return scores, match
 
 
@@ -82,4 +85,5 @@ def load(
     `device` is "cpu", "cuda", "tensorrt", "auto" or an onnxruntime provider's name.
     `threads` limits the CPU cores.
     """
-    return Model(Bundle(asset("bundle") if bundle is None else Path(bundle), device, threads))
+    folder = asset("bundle") if bundle is None else expanded(bundle)
+    return Model(Bundle(folder, device, threads))

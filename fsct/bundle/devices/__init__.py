@@ -1,11 +1,11 @@
-"""Where graphs run. A device that was asked for is in use, or else that is an error."""
+"""Where graphs run. A device that cannot be used is an error, never a silent fallback."""
 
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
 from fsct.bundle.devices import providers
-from fsct.bundle.devices.providers import Graph
+from fsct.bundle.devices.providers import Runner
 from fsct.bundle.manifest import Manifest
 from fsct.errors import DeviceError
 
@@ -14,7 +14,7 @@ _AUTOMATIC = ("cuda", "dml")  # the GPUs that need no engine built, best first
 
 def start(
     folder: Path, manifest: Manifest, device: str, threads: int | None
-) -> tuple[str, Callable[[str], Graph]]:
+) -> tuple[str, Callable[[str], Runner]]:
     """The name of the device in use, and what loads a graph there."""
     if device.lower() == "auto":
         for name in _AUTOMATIC:

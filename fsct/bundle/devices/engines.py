@@ -14,11 +14,13 @@ from fsct.bundle.manifest import Manifest
 from fsct.errors import DeviceError
 
 FOLDER = "engines"
-MAX_ROWS, MAX_SHOTS, MAX_SCORED = 2048, 10_000, 32
+MAX_ROWS = 2048  # of prototypes
+MAX_SHOTS = 10_000  # of one pose
+MAX_SCORED = 32  # embeddings in one batch
 _PORTABLE = "tensorrt_rtx"  # builds without a GPU, for all RTX GPUs from the 30 series on
 _LEAST_SIDE_LIMIT = 1920
 
-Range = tuple[tuple[int, ...], ...]  # the least, the usual and the most
+Range = tuple[tuple[int, ...], ...]  # the smallest, the usual and the largest shape
 
 
 def installed() -> str | None:
@@ -53,7 +55,7 @@ def tag(*, for_this_gpu: bool = False) -> str:
 
 def ranges(graph: str, manifest: Manifest) -> dict[str, Range]:
     """The sizes that a graph's dynamic inputs may take."""
-    # `fsct.regions.cut` hands over up to three times the sampled side, turned by 45 degrees.
+    # `regions.cut` hands over up to three times the sampled side, turned by 45 degrees.
     side = max(_LEAST_SIDE_LIMIT, math.ceil(3 * math.sqrt(2) * manifest.image_size) + 4)
     counts = (1, 5, MAX_SHOTS) if graph == "prototype" else (1, 1, MAX_SCORED)
     # The scorer's memory is rows x width, so a flattened map gets fewer rows.
@@ -78,7 +80,7 @@ def build(folder: Path, manifest: Manifest, graph: str, *, for_this_gpu: bool = 
     config, profile = builder.create_builder_config(), builder.create_optimization_profile()
     if manifest.precision == "fp32":
         config.clear_flag(trt.BuilderFlag.TF32)
-    if for_this_gpu and installed() == _PORTABLE:  # which takes in the 20 series
+    if for_this_gpu and installed() == _PORTABLE:  # this also covers the 20 series
         config.num_compute_capabilities = 1
         config.set_compute_capability(trt.ComputeCapability.CURRENT, 0)
     names = {network.get_input(i).name for i in range(network.num_inputs)}

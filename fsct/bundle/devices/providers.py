@@ -1,22 +1,27 @@
 """Graphs on one of onnxruntime's execution providers."""
 
+import ctypes
 import os
+import weakref
 from collections.abc import Callable
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from fsct.bundle.checks import INPUTS, Arrays
-from fsct.bundle.manifest import Manifest
+from fsct.bundle.checks import Arrays
+from fsct.bundle.manifest import INPUTS, Manifest
 from fsct.errors import BundleError, DeviceError
 
-Graph = Callable[[Arrays], Arrays]
+Runner = Callable[[Arrays], Arrays]  # runs one loaded graph: named inputs to named outputs
 
-_SUFFIX, _CPU, _CUDA = "ExecutionProvider", "CPUExecutionProvider", "CUDAExecutionProvider"
+_SUFFIX = "ExecutionProvider"
+_CPU = "CPUExecutionProvider"
+_CUDA = "CUDAExecutionProvider"
 _REMOTE = "AzureExecutionProvider"  # in every wheel, but it runs no node of ours
 # TF32 keeps only float16's digits, which would fail an fp32 bundle's checks.
 _OPTIONS = {_CUDA: {"use_tf32": "0"}}
 _GPU_ADVICE = "docs/exporting.md has the install, and `fsct doctor` shows what is wrong"
+_sessions = weakref.WeakSet[Any]()
 
 
 def runtime() -> ModuleType:
@@ -32,9 +37,18 @@ def available() -> list[str]:
 
 
 def name_of(provider: str) -> str:
-    """The short name, where that is not "tensorrt": that means our own engines."""
+    """The short name, such as "cuda". Not "tensorrt", which is the device for fsct's engines."""
     short = provider.removesuffix(_SUFFIX).lower()
     return provider if short == "tensorrt" else short
+
+
+def abandon_sessions() -> None:
+    """For a forked child. Freeing a session waits for its threads, which only the parent has.
+
+    The extra reference keeps each from being freed, even as Python exits.
+    """
+    for session in _sessions:
+        ctypes.pythonapi.Py_IncRef(ctypes.py_object(session))
 
 
 class Provider:
@@ -51,9 +65,9 @@ class Provider:
         self.name = name_of(self._provider)
         self._ready: dict[str, Any] = {}
         if self._provider != _CPU:
-            self._ready["frame"] = self._start()
+            self._ready["embed"] = self._start()
 
-    def load(self, graph: str) -> Graph:
+    def load(self, graph: str) -> Runner:
         session = self._ready.pop(graph, None) or self._session(graph)
         names = [output.name for output in session.get_outputs()]
         return lambda inputs: dict(zip(names, session.run(names, inputs), strict=True))
@@ -62,8 +76,8 @@ class Provider:
         """onnxruntime hands what a provider cannot do to the CPU, even if that is everything."""
         if _CUDA in available():
             runtime().preload_dlls()  # finds CUDA and cuDNN among NVIDIA's wheels
-        session = self._session("frame")
-        # The releases for Python 3.10 cannot tell.
+        session = self._session("embed")
+        # The onnxruntime releases for Python 3.10 lack this call.
         assignments = getattr(session, "get_provider_graph_assignment_info", None)
         if assignments and all(part.ep_name == _CPU for part in assignments()):
             raise DeviceError(f"device {self.name!r} can run no part of this model; use another")
@@ -78,7 +92,7 @@ class Provider:
         # An arena saves a network a tenth of its time; a batch of scores would only bloat one.
         options.enable_cpu_mem_arena = "image" in INPUTS[graph]
         options.log_severity_level = 4
-        # Each graph has a pool of its own; one that spins on takes the cores from the next.
+        # Each graph has its own thread pool, and an idle one that spins would slow the others.
         options.add_session_config_entry("session.force_spinning_stop", "1")
         if provider != _CPU:
             options.add_session_config_entry("session.record_ep_graph_assignment_info", "1")
@@ -88,11 +102,15 @@ class Provider:
                 self._paths[graph], options, chosen, enable_fallback=0
             )
         except Exception as error:  # onnxruntime's errors share no base class
-            cause = " ".join(str(error).split())
             if provider == _CPU:
-                raise BundleError(f"{self._paths[graph]} cannot be loaded: {cause}") from error
+                raise BundleError(
+                    f"{self._paths[graph]} cannot be loaded: it is damaged, or needs a newer "
+                    "onnxruntime; export the bundle again, or upgrade onnxruntime"
+                ) from error
             # Its reason comes after a C++ signature.
+            cause = " ".join(str(error).split())
             raise self._did_not_start(cause.rpartition("] ")[2]) from error
+        _sessions.add(session)
         if provider not in session.get_providers():
             raise self._did_not_start("its libraries did not load")
         return session

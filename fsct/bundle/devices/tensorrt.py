@@ -72,7 +72,7 @@ class Engine:
 def start(folder: Path, manifest: Manifest) -> dict[str, Engine]:
     """The cached engines, or else the export's, or else new ones."""
     cache = platformdirs.user_cache_path("fsct", appauthor=False) / engines.FOLDER
-    # Of the graphs as they are, whatever the manifest says.
+    # Hash the graphs themselves, since one may have been edited after the manifest was written.
     cache /= Path(engines.tag(for_this_gpu=True), fingerprint_of(folder, manifest.graphs.values()))
     with suppress(OSError, DeviceError):
         return _load(read_plans(cache, manifest))

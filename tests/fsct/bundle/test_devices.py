@@ -11,7 +11,7 @@ import pytest
 import fsct
 from fsct.bundle import checks, devices
 from fsct.bundle.devices import cuda, engines, providers
-from fsct.resources import asset
+from fsct.system.resources import asset
 from tests import support
 from tests.support import picture, stranger
 
