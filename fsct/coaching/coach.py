@@ -8,7 +8,6 @@ import numpy as np
 from fsct.coaching.cues import Cue
 from fsct.coaching.form import Form, Reference
 from fsct.coaching.holds import Hold, HoldTimer
-from fsct.library.prototypes import Prototypes
 from fsct.library.recogniser import Recogniser
 from fsct.result import Result
 
@@ -18,6 +17,7 @@ CUE_GAP = 5.0
 STUDY_EVERY = 0.25
 _CUE_AFTER = 1.0  # that a fault lasts before it is mentioned, and is gone before it is dropped
 _SMOOTHING = 0.15  # of the landmarks that form is judged on
+_LIBRARY_AGE = 0.5  # that another process's edit may go unnoticed
 _DROPOUT = 0.25  # without a person before the label goes
 
 
@@ -38,7 +38,7 @@ class Coach:
 
     def __init__(self, library: Recogniser) -> None:
         self._library = library
-        self._table: Prototypes | None = None
+        self._revision: int | None = None
         self._references: dict[str, Reference | None] = {}
         self.timer = HoldTimer()
         self._last, self._seen_at = Result("no_person"), -math.inf
@@ -89,8 +89,8 @@ class Coach:
         return self._assessed[2]
 
     def _reference(self, pose: str) -> Reference | None:
-        if (table := self._library.prototypes()) is not self._table:
-            self._table, self._references = table, {}
+        if (revision := self._library.prototypes(_LIBRARY_AGE).revision) != self._revision:
+            self._revision, self._references = revision, {}
         if pose not in self._references:
             bodies = self._library.bodies(pose)
             self._references[pose] = Reference(bodies) if bodies else None

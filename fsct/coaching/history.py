@@ -2,13 +2,15 @@
 
 import csv
 import io
+import math
 from collections import Counter
 from dataclasses import asdict, dataclass, field
 from datetime import date, datetime
+from typing import Any
 
-from fsct.library.library import Library
-
-_KIND = "practice"
+from fsct.library.documents import PRACTICE
+from fsct.library.stored import StoredLibrary
+from fsct.wording import count
 
 
 @dataclass(frozen=True)
@@ -37,9 +39,6 @@ class Practice:
     started: str = field(default_factory=_now)
     entries: list[Entry] = field(default_factory=list)
 
-    def __post_init__(self) -> None:
-        datetime.fromisoformat(self.started)  # so that a damaged one fails as it is loaded
-
     @property
     def held(self) -> float:
         return sum(entry.held for entry in self.entries)
@@ -54,17 +53,38 @@ class Practice:
         return round(sum(scores) / len(scores)) if scores else None
 
 
-def save(library: Library, practice: Practice) -> None:
+def save(library: StoredLibrary, practice: Practice) -> None:
     """Saving the same practice again updates it."""
-    library.store.put(_KIND, practice.started, asdict(practice))
+    library.put_document(PRACTICE, practice.started, asdict(practice))
 
 
-def load(library: Library) -> list[Practice]:
-    with library.store.reading("a practice"):
-        return [
-            Practice(**found | {"entries": [Entry(**entry) for entry in found["entries"]]})
-            for found in library.store.documents(_KIND).values()
-        ]
+def load(library: StoredLibrary) -> list[Practice]:
+    """Oldest first, without any that are damaged: `damage` tells of those."""
+    return list(library.documents(PRACTICE, _parse).readable.values())
+
+
+def damage(library: StoredLibrary) -> str | None:
+    """A sentence on the practices that `load` leaves out, if there are any."""
+    if not (damaged := library.documents(PRACTICE, _parse).damaged):
+        return None
+    records = count(len(damaged), "damaged record")
+    return f"The history leaves out {records} of practice. Nothing was deleted from the library."
+
+
+def _parse(document: Any) -> Practice:
+    """Raises on any value that a summary or the CSV could not show."""
+    entries = [Entry(**entry) for entry in document["entries"]]
+    practice = Practice(document["routine"], document["steps"], document["started"], entries)
+    datetime.fromisoformat(practice.started)
+    texts = [practice.routine or ""]
+    numbers: list[float] = [practice.steps]
+    for entry in entries:
+        texts += [entry.pose, entry.side or "", entry.outcome]
+        numbers += [entry.start, entry.end, entry.held, 0 if entry.form is None else entry.form]
+    "".join(texts).encode()
+    if not all(map(math.isfinite, numbers)):
+        raise ValueError("a number is not finite")
+    return practice
 
 
 def minutes_by_day(practices: list[Practice]) -> Counter[date]:
@@ -81,14 +101,13 @@ def as_csv(practices: list[Practice]) -> bytes:
     writer.writerow(["started", "routine", "pose", "side", "start", "held", "form", "outcome"])
     for practice in practices:
         started = datetime.fromisoformat(practice.started).isoformat(timespec="seconds")
-        for e in practice.entries:
-            names = _as_text(practice.routine or ""), _as_text(e.pose)
-            writer.writerow(
-                [started, *names, e.side, f"{e.start:.1f}", f"{e.held:.1f}", e.form, e.outcome]
-            )
+        for entry in practice.entries:
+            names = map(_as_text, [practice.routine, entry.pose, entry.side])
+            seconds = f"{entry.start:.1f}", f"{entry.held:.1f}"
+            writer.writerow([started, *names, *seconds, entry.form, _as_text(entry.outcome)])
     return text.getvalue().encode("utf-8-sig")
 
 
-def _as_text(name: str) -> str:
+def _as_text(cell: str | None) -> str | None:
     """A spreadsheet would run a cell that starts like a formula."""
-    return f"'{name}" if name.startswith(("=", "+", "-", "@")) else name
+    return f"'{cell}" if cell and cell.startswith(("=", "+", "-", "@")) else cell

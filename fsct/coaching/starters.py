@@ -6,7 +6,11 @@ from functools import cache
 from typing import Any
 
 from fsct.coaching.routines.routine import Poses, Routine, Step, read_poses
-from fsct.resources import asset
+from fsct.errors import FsctError
+from fsct.library.names import clean_name, look_up
+from fsct.system.resources import asset
+
+ROUTINE_ID = "beginner"
 
 
 @dataclass(frozen=True)
@@ -26,6 +30,13 @@ def poses() -> Poses:
     return read_poses(_document()["poses"])
 
 
+def find(name: str) -> str:
+    """The starter's name as it is spelled, from that name in any letter case."""
+    if pose := look_up(name := clean_name(name), poses()):
+        return pose
+    raise FsctError(f"There is no starter pose “{name}”.")
+
+
 def about(pose: str) -> About:
     return About(**_document()["about"][pose])
 
@@ -33,4 +44,4 @@ def about(pose: str) -> About:
 def routine() -> Routine:
     steps = [Step(**step) for step in _document()["beginner"]]
     used = {step.pose: poses()[step.pose] for step in steps if not step.timed}
-    return Routine("Beginner flow", steps, used, "beginner")
+    return Routine("Beginner flow", steps, used, ROUTINE_ID)

@@ -8,12 +8,12 @@ import numpy as np
 
 from fsct.bundle.graphs import POSES
 from fsct.errors import LibraryError
-from fsct.files import replacing
-from fsct.library.library import MAX_POSES
 from fsct.library.names import clean_name
 from fsct.library.prototypes import Prototypes
 from fsct.library.recogniser import Recogniser
+from fsct.library.tables import MAX_POSES
 from fsct.model import Model
+from fsct.system.paths import replacing
 
 FORMAT = 1
 
@@ -22,7 +22,8 @@ class ExportedPoses(Recogniser):
     """The poses that went along with an export: those in the bundle's folder, or at `path`."""
 
     def __init__(self, model: Model, path: str | os.PathLike[str] | None = None) -> None:
-        self.model, manifest = model, model.manifest
+        super().__init__(model)
+        manifest = model.manifest
         path = Path(path or model.bundle.folder / POSES)
         try:
             document = json.loads(path.read_bytes())
@@ -47,7 +48,7 @@ class ExportedPoses(Recogniser):
             raise LibraryError(f"{path} is not a file of exported poses ({cause})") from error
         self._table = Prototypes({k: np.array(v, "f") for k, v in rows.items()}, manifest.width)
 
-    def prototypes(self) -> Prototypes:
+    def prototypes(self, max_age: float = 0) -> Prototypes:
         return self._table
 
 

@@ -1,7 +1,10 @@
 """What a library and a file of exported poses have in common: they name poses."""
 
+import os
+
 import numpy as np
 
+from fsct.errors import LibraryError
 from fsct.library.prototypes import Prototypes
 from fsct.media import images
 from fsct.model import Embedding, Model
@@ -12,9 +15,15 @@ Shot = images.Source | Embedding
 
 
 class Recogniser:
-    model: Model
+    def __init__(self, model: Model) -> None:
+        if not isinstance(model, Model):
+            given = f'"{model}"' if isinstance(model, str | os.PathLike) else "path"
+            call = f"fsct.{type(self).__name__}(fsct.load(), {given})"
+            raise LibraryError(f"The model comes first, and then the file: {call}.")
+        self.model = model
 
-    def prototypes(self) -> Prototypes:
+    def prototypes(self, max_age: float = 0) -> Prototypes:
+        """The poses as they are now. Another process's edits may be `max_age` seconds late."""
         raise NotImplementedError
 
     def bodies(self, pose: str) -> list[np.ndarray]:

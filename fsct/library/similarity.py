@@ -8,21 +8,24 @@ import numpy as np
 from fsct.library.prototypes import Prototypes
 from fsct.model import Model
 
-# Each sampled example is scored against every row, so among many poses fewer are taken.
-_SAMPLED, _PAIRS = 12, 1000
-_RIVAL = 0.15  # a pose that scores this share of another, on that one's examples, is too like it
+_MAX_SAMPLED = 12  # examples of a pose
+_MAX_PAIRS = 1000  # of a sampled example and a row, so that among many poses fewer are sampled
+_ALIKE = 0.15  # a pose that scores this share of another, on that one's examples, is too like it
 
 
-def rival(model: Model, table: Prototypes, pose: str, vectors: Sequence[np.ndarray]) -> str | None:
+def lookalike(
+    model: Model, table: Prototypes, pose: str, vectors: Sequence[np.ndarray]
+) -> str | None:
     """The other pose that scores best on `pose`'s own embeddings, if it comes close."""
     if not vectors or pose not in table.names or len(table.names) < 2:
         return None
-    count = min(_SAMPLED, math.ceil(_PAIRS / len(table.rows)))
+    count = min(_MAX_SAMPLED, math.ceil(_MAX_PAIRS / len(table.rows)))
     sample = np.stack(vectors[:: -math.ceil(len(vectors) / count)])  # the newest among them
     means = np.mean([table.by_pose(row) for row in model.score(sample, table.rows)[0]], 0)
-    shares = dict(zip(table.names, means, strict=True))
-    own, best = shares.pop(pose), max(shares, key=shares.__getitem__)
-    return best if shares[best] >= _RIVAL * own else None
+    place = table.names.index(pose)
+    own, means[place] = means[place], -1
+    best = means.argmax()
+    return table.names[best] if means[best] >= _ALIKE * own else None
 
 
 def strays(model: Model, vectors: Mapping[int, np.ndarray]) -> list[int]:

@@ -66,7 +66,7 @@ def test_a_deletion_happens_only_with_what_undoes_it(command, library):
     ]
     assert kept == [True] * (len(kept) - 1) + [False]
     command("undo")
-    assert library.poses == {"warrior": 1, "tree": 1}
+    assert library.poses == {"tree": 1, "warrior": 1}
 
 
 def test_the_list_gives_runs_of_ids(command, library, shots):

@@ -20,7 +20,7 @@ def test_poses_are_edited_undone_backed_up_and_merged(library, library_file, tmp
     fsct("poses", "delete", "tree", "--example", listed(*own)["tree"][0], *own)
     assert library.poses == {"warrior": 1, "tree": 1}
     fsct("poses", "undo", *own)
-    assert library.poses == {"warrior": 1, "tree": 2}
+    assert library.poses == {"tree": 2, "warrior": 1}
     assert "nothing to undo" in fsct("poses", "undo", *own, status=1).stderr
 
     fsct("poses", "backup", tmp_path / "backup.db", *own)

@@ -1,18 +1,18 @@
-"""`fsct poses`: the gallery, from the shell."""
+"""`fsct poses`: edit a library from the shell.
+
+Commands import what needs numpy themselves, so that `fsct --help` stays quick.
+"""
 
 import json
+import sys
 from itertools import groupby
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 import fsct
-from fsct import files
-from fsct.coaching import starters as starter_poses
-from fsct.library.names import clean_name
-from fsct.library.records import open_existing
-from fsct_app import editing, teaching
+from fsct.wording import count
 from fsct_app.cli import terminal
 from fsct_app.cli.options import (
     BundleFolder,
@@ -22,35 +22,44 @@ from fsct_app.cli.options import (
     library_path,
     open_library,
 )
-from fsct_app.views.words import count
 
-program = terminal.commands()
+if TYPE_CHECKING:
+    from fsct.library.stored import StoredLibrary
 
-
-def _undo_file(library: Path | None) -> Path:
-    path = library_path(library)
-    return path.with_name(f"{path.name}.undo")
+program = terminal.commands("List, add, rename, delete, back up and merge poses.")
 
 
-def _spans(ids: list[int]) -> str:
-    """1, 2, 3, 7 -> "1-3, 7"."""
-    runs = ([key for _, key in run] for _, run in groupby(enumerate(ids), lambda at: at[1] - at[0]))
-    return ", ".join(f"{run[0]}-{run[-1]}" if run[1:] else f"{run[0]}" for run in runs)
+def open_stored(path: Path | None, *, create: bool = False) -> "StoredLibrary":
+    """The library without a model."""
+    from fsct.library.stored import StoredLibrary
+
+    path = library_path(path)
+    if not create and not path.exists():
+        raise fsct.LibraryError(
+            f"there is no library at {path}; make one with `fsct teach` or `fsct app`"
+        )
+    return StoredLibrary(path)
 
 
 @program.command("list")
 def list_poses(
     library: LibraryFile = None, bundle: BundleFolder = None, as_json: Json = False
 ) -> None:
-    """Each pose, with the ids of its examples."""
-    poses = open_library(library, fsct.load(bundle))
-    for pose in poses.poses:
-        ids = poses.store.newest(pose)
-        line = f"{pose}: {count(len(ids), 'example')} ({_spans(ids)})"
-        if strays := poses.strays(pose):
-            line += f"; unlike the others: {', '.join(map(str, strays))}"
-        record = {"pose": pose, "examples": ids, "strays": strays}
-        typer.echo(json.dumps(record) if as_json else line)
+    """List each pose, with the ids of its examples."""
+    with open_library(library, fsct.load(bundle)) as poses:
+        for pose in poses.poses:
+            ids = poses.example_ids(pose)
+            line = f"{pose}: {count(len(ids), 'example')} ({_ranges(ids)})"
+            if strays := poses.strays(pose):
+                line += f"; unlike the others: {', '.join(map(str, strays))}"
+            record = {"pose": pose, "examples": ids, "strays": strays}
+            typer.echo(json.dumps(record) if as_json else line)
+
+
+def _ranges(ids: list[int]) -> str:
+    """1, 2, 3, 7 -> "1-3, 7"."""
+    runs = ([key for _, key in run] for _, run in groupby(enumerate(ids), lambda at: at[1] - at[0]))
+    return ", ".join(f"{run[0]}-{run[-1]}" if run[1:] else f"{run[0]}" for run in runs)
 
 
 @program.command()
@@ -58,6 +67,10 @@ def add(
     pose: str, paths: list[Path], library: LibraryFile = None, bundle: BundleFolder = None
 ) -> None:
     """Teach one pose from photos, folders and videos."""
+    from fsct import files
+    from fsct.library.names import clean_name
+    from fsct_app import teaching
+
     model, pose = fsct.load(bundle, threads=1), clean_name(pose)
     poses = library_for([pose], library, model)
     lesson = teaching.study(
@@ -75,38 +88,60 @@ def add(
 @program.command()
 def rename(pose: str, name: str, library: LibraryFile = None) -> None:
     """Give a pose another name."""
-    poses = open_library(library, fsct.load())
-    with poses.store.transaction():  # or else a failure would leave an older change to undo
-        change = editing.rename(poses, pose, name)
-        change.save(_undo_file(library))
-    typer.echo(change.text)
+    from fsct.library.undo_file import UndoFile
+
+    with open_stored(library) as poses, UndoFile(poses).change() as change:
+        pose = poses.spelling(pose)
+        poses.rename(pose, name)
+        change.text = f"Renamed “{pose}” to “{poses.spelling(name)}”."
+    typer.echo(change.text if change.undoable else f"“{pose}” has that name already.")
 
 
 @program.command()
 def delete(
     pose: str,
     example: Annotated[int | None, typer.Option(help="Only the example with this id.")] = None,
-    forever: Annotated[bool, typer.Option("--forever", help="Keep no landmarks for undo.")] = False,
+    forever: Annotated[bool, typer.Option("--forever", help="Keep nothing for undo.")] = False,
+    yes: Annotated[
+        bool, typer.Option("--yes", "-y", help="Do not ask, even where undo would be of no use.")
+    ] = False,
     library: LibraryFile = None,
 ) -> None:
     """Delete a pose, or one example of it. Undo restores all but its photos."""
-    poses, copy = open_library(library, fsct.load()), _undo_file(library)
-    with poses.store.transaction():  # without its copy, the deletion does not happen
-        change = editing.delete(poses, pose, example)
-        if forever:
-            copy.unlink(missing_ok=True)
-        else:
-            change.save(copy)
+    from fsct.library.undo_file import UndoFile
+
+    with open_stored(library) as poses:
+        if not (yes or forever):
+            _confirm_loss_of_photos(poses, pose, example)
+        with UndoFile(poses).change(forever=forever) as change:
+            removed = poses.remove(pose, example)
+            change.text = f"Deleted {count(len(removed), 'example')} of “{removed[0].pose}”."
     kept = " Until the next rename or delete, `fsct poses undo` restores that, without photos."
     typer.echo(change.text + ("" if forever else kept))
 
 
+def _confirm_loss_of_photos(poses: "StoredLibrary", pose: str, example: int | None) -> None:
+    """An image backbone keeps no landmarks, so no other bundle can use what undo restores."""
+    doomed = [e for e in poses.examples(pose) if example in (None, e.id)]
+    if not (photos := sum(e.body is None and e.picture is not None for e in doomed)):
+        return
+    warning = (
+        f"This deletes {count(photos, 'photo')} of “{doomed[0].pose}” for good. Undo restores no"
+        " photos, and without them no retrained or other model can learn the pose."
+    )
+    if not (sys.stdin and sys.stdin.isatty()):
+        raise fsct.LibraryError(f"{warning} Nothing was deleted; add --yes to go ahead.")
+    if not typer.confirm(f"{warning} Delete?", err=True):
+        raise fsct.LibraryError("Nothing was deleted.")
+
+
 @program.command()
 def undo(library: LibraryFile = None) -> None:
-    """Undo the last rename or delete."""
-    copy = _undo_file(library)
-    typer.echo(editing.Change.load(copy).undo(open_library(library, fsct.load())))
-    copy.unlink(missing_ok=True)
+    """Undo the last rename or delete. Deleted photos stay deleted."""
+    from fsct.library.undo_file import UndoFile
+
+    with open_stored(library) as poses:
+        typer.echo(UndoFile(poses).undo())
 
 
 @program.command()
@@ -116,18 +151,23 @@ def backup(
     library: LibraryFile = None,
 ) -> None:
     """Copy poses, routines and history to a new file."""
-    open_library(library, fsct.load()).backup(file, pictures=pictures)
-    typer.echo(
-        f"Wrote {file}, {'with its photos' if pictures else 'without photos (see --pictures)'}."
-    )
+    with open_stored(library) as poses:
+        damaged = poses.backup(file, pictures=pictures)
+    photos = "with its photos" if pictures else "without photos (see --pictures)"
+    typer.echo(f"Wrote {file}, {photos}.")
+    if damaged:
+        records = count(damaged, "damaged record")
+        terminal.complain(f"The library has {records}, which the backup keeps too.")
 
 
 @program.command()
 def merge(file: Path, library: LibraryFile = None) -> None:
     """Add all that another library or a backup has. Nothing is replaced."""
+    from fsct.library.tables import open_existing
+
     open_existing(file).close()  # first, so that a bad file creates no library
-    added = open_library(library, fsct.load(), create=True).merge(file)
-    typer.echo(f"Added {count(added, 'example')}.")
+    with open_stored(library, create=True) as poses:
+        typer.echo(poses.merge_and_report(file).text)
 
 
 @program.command()
@@ -138,13 +178,20 @@ def starters(
     library: LibraryFile = None,
 ) -> None:
     """List the starter poses, or copy some."""
+    from fsct.coaching import starters
+
     if poses:
-        model = fsct.load()
-        lessons = {pose: teaching.starter(model, pose) for pose in poses}
-        own = open_library(library, model, create=True)
-        for pose, shots in lessons.items():
-            typer.echo(teaching.teach(own, pose, shots))
+        _copy_starters([starters.find(pose) for pose in poses], library)
         return
-    for pose in starter_poses.poses():
-        about = starter_poses.about(pose)
+    for pose in starters.poses():
+        about = starters.about(pose)
         typer.echo(f"{pose} ({about.sanskrit}){', advanced' if about.advanced else ''}")
+
+
+def _copy_starters(poses: list[str], library: Path | None) -> None:
+    from fsct_app import teaching
+
+    model = fsct.load()
+    with open_library(library, model, create=True) as own:
+        for pose in poses:
+            typer.echo(teaching.teach(own, own.spelling(pose), teaching.starter(model, pose)))

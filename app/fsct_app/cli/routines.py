@@ -1,51 +1,73 @@
-"""`fsct routines`: share routines from the shell. The app builds them."""
+"""`fsct routines`: share routines from the shell. The app builds them.
 
+Commands import what needs numpy themselves, so that `fsct --help` stays quick.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import typer
 
 import fsct
-from fsct.coaching.routines.routine import Routine
-from fsct.coaching.routines.saved import Shelf
 from fsct_app.cli import terminal
-from fsct_app.cli.options import LibraryFile, library_path, open_library
+from fsct_app.cli.options import LibraryFile, library_path
+from fsct_app.cli.poses import open_stored
 
-program = terminal.commands()
+if TYPE_CHECKING:
+    from fsct.coaching.routines.saved import SavedRoutines
+
+program = terminal.commands("List, export, import and delete routines.")
 
 
-def _shelf(library: Path | None) -> Shelf:
-    """The shipped routine is there even before there is a library."""
-    model, path = fsct.load(), library_path(library)
-    return Shelf(open_library(path, model) if library or path.exists() else fsct.Library(model))
+@contextmanager
+def _saved(path: Path | None, *, create: bool = False) -> Iterator["SavedRoutines"]:
+    """The built-in routine is there even before there is a library."""
+    from fsct.coaching.routines.saved import SavedRoutines
+    from fsct.library.stored import StoredLibrary
+
+    on_disk = create or path or library_path(path).exists()
+    with open_stored(path, create=create) if on_disk else StoredLibrary() as library:
+        yield SavedRoutines(library)
 
 
 @program.command("list")
 def list_routines(library: LibraryFile = None) -> None:
-    """Each routine's name and id."""
-    for key, name in _shelf(library).names().items():
-        typer.echo(f"{name} ({key})")
+    """List each routine's name and id."""
+    with _saved(library) as routines:
+        for key, name in routines.names().items():
+            typer.echo(f"{name} ({key})")
+        if damage := routines.damage():
+            terminal.complain(damage)
 
 
 @program.command()
 def export(routine: str, file: Path, library: LibraryFile = None) -> None:
     """Write a routine with its poses as one file, without photos."""
-    found = _shelf(library).find(routine)
+    from fsct.coaching.routines.routine import Routine
+
+    with _saved(library) as routines:
+        found = routines.find(routine)
     if file.exists() and Routine.read(file).id != found.id:
-        raise fsct.FsctError(f"{file} holds another routine; choose a new name")
+        raise fsct.FsctError(f"{file} holds another routine. Choose a new name.")
     found.write(file)
     typer.echo(f"Wrote {file}.")
 
 
 @program.command("import")
-def receive(file: Path, library: LibraryFile = None) -> None:
+def import_routine(file: Path, library: LibraryFile = None) -> None:
     """Keep someone's routine. Your own poses stay as they are."""
+    from fsct.coaching.routines.routine import Routine
+
     routine = Routine.read(file)
-    replaced = Shelf(open_library(library, fsct.load(), create=True)).receive(routine)
-    typer.echo(f"{'Replaced' if replaced else 'Imported'} “{routine.name}”.")
+    with _saved(library, create=True) as routines:
+        _, sentence = routines.import_routine(routine)
+    typer.echo(sentence)
 
 
 @program.command()
 def delete(routine: str, library: LibraryFile = None) -> None:
     """Delete a routine."""
-    _shelf(library).remove(routine)
-    typer.echo(f"Deleted “{routine}”.")
+    with _saved(library) as routines:
+        typer.echo(f"Deleted “{routines.remove(routine)}”.")

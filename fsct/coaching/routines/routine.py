@@ -2,18 +2,18 @@
 
 import json
 import uuid
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from fsct.errors import FsctError
-from fsct.files import replacing
 from fsct.library.library import Library
-from fsct.library.names import clean_name
+from fsct.library.names import clean_name, look_up
 from fsct.model import Model
 from fsct.skeleton import COLUMNS, LANDMARKS
+from fsct.system.paths import replacing
 
 FORMAT = 1
 MAX_BYTES = 50 * 2**20
@@ -60,9 +60,14 @@ class Routine:
         object.__setattr__(self, "name", clean_name(self.name))
         if not 1 <= len(self.steps) <= MAX_STEPS:
             raise FsctError(f"a routine needs 1 to {MAX_STEPS} steps, not {len(self.steps)}")
-        for step in self.steps:
+        steps = [replace(s, pose=look_up(s.pose, self.poses) or s.pose) for s in self.steps]
+        object.__setattr__(self, "steps", steps)
+        for step in steps:
             if not step.timed and not self.poses.get(step.pose):
-                raise FsctError(f"the routine has no example of the pose {step.pose!r}")
+                raise FsctError(
+                    f"There is no example of the pose “{step.pose}”. Teach it first,"
+                    " or make the step a timed one."
+                )
 
     def document(self) -> dict[str, Any]:
         return {
@@ -135,6 +140,7 @@ def library_of(model: Model, poses: Poses) -> Library:
     if poses and not model.manifest.finds_people:
         raise FsctError("starter poses and routines are landmarks, which this bundle cannot use")
     library = Library(model)
-    for pose, bodies in poses.items():
-        library.add(pose, [model.recall(body) for body in bodies])
+    library.restore(
+        library.example_from(pose, model.recall(body)) for pose in poses for body in poses[pose]
+    )
     return library

@@ -1,88 +1,194 @@
 """The routines that a library keeps. Their poses stay inside them, apart from the user's own."""
 
-from collections.abc import Iterable
-from dataclasses import replace
+import hashlib
+from dataclasses import dataclass, replace
 from typing import Any
 
 from fsct.coaching import starters
 from fsct.coaching.routines.routine import Poses, Routine, Step
 from fsct.errors import FsctError
-from fsct.library.library import Library
-from fsct.library.names import MAX_NAME
-
-_KIND = "routine"
-# A "routine", whether it is the user's "own", and the poses of theirs that it "follows".
-Entry = dict[str, Any]
+from fsct.library.documents import ROUTINE
+from fsct.library.names import caseless, clean_name, look_up, with_suffix
+from fsct.library.stored import StoredLibrary
+from fsct.wording import count
 
 
-class Shelf:
-    def __init__(self, library: Library) -> None:
-        self._library, self._store = library, library.store
+@dataclass(frozen=True)
+class _Saved:
+    routine: Routine
+    own: bool  # built in this library, not imported
+    follows: list[str]  # the user's poses that it takes as they are now
+
+    @classmethod
+    def parse(cls, document: Any) -> "_Saved":
+        follows = [clean_name(pose) for pose in document["follows"]]
+        return cls(Routine.from_document(document["routine"]), document["own"], follows)
+
+    def document(self) -> dict[str, Any]:
+        return {"own": self.own, "follows": self.follows, "routine": self.routine.document()}
+
+
+class SavedRoutines:
+    """A library's routines, and the built-in one."""
+
+    def __init__(self, library: StoredLibrary) -> None:
+        self._library = library
 
     def names(self) -> dict[str, str]:
-        """Id -> name, the shipped routine last."""
-        with self._store.reading("a routine"):
-            entries = self._store.documents(_KIND)
-            stored = {key: entry["routine"]["name"] for key, entry in entries.items()}
-        shipped = starters.routine()
-        return dict(sorted(stored.items(), key=lambda item: item[1])) | {shipped.id: shipped.name}
+        """Id -> name, the built-in routine last."""
+        stored = self._library.documents(ROUTINE, _name).readable
+        names = {_apart_from_built_in(key, name): name for key, name in stored.items()}
+        built_in = starters.routine()
+        return dict(sorted(names.items(), key=lambda item: item[1])) | {built_in.id: built_in.name}
+
+    def damage(self) -> str | None:
+        """A sentence on the routines that `names` leaves out, if there are any."""
+        if not (damaged := self._library.documents(ROUTINE, _name).damaged):
+            return None
+        routines = count(len(damaged), "damaged routine")
+        return f"The list leaves out {routines}. Nothing was deleted from the library."
 
     def find(self, name: str) -> Routine:
-        """By id, or by name where that is unique."""
-        keys = [key for key, known in self.names().items() if name in (key, known)]
-        if len(keys) > 1:
-            raise FsctError(f"several routines are named {name!r}; give an id: {', '.join(keys)}")
-        if not keys:
-            raise FsctError(f"there is no routine {name!r}")
-        if (entry := self._store.document(_KIND, keys[0])) is None:
+        """By id, or else by name."""
+        key = self._id(name, self.names())
+        if key == starters.ROUTINE_ID:
             return starters.routine()
-        with self._store.reading(f"the routine {name!r}"):
-            routine = Routine.from_document(entry["routine"])
-            return replace(routine, poses=routine.poses | self._taught(entry["follows"]))
+        if (saved := self._read(key)) is None:
+            raise FsctError(f"The routine “{self.names()[key]}” is damaged. Import it again.")
+        taught = {pose: self._library.bodies(pose) for pose in saved.follows}
+        poses = saved.routine.poses | {pose: bodies for pose, bodies in taught.items() if bodies}
+        return replace(saved.routine, poses=poses, id=key)
+
+    def checked(self, step: Step, revising: str | None = None) -> Step:
+        """The step, with its pose spelled as `save` would. Raises if there is no such pose."""
+        poses, _ = self._poses_for([step], revising)
+        return Routine("Draft", [step], poses).steps[0]
 
     def save(self, name: str, steps: list[Step], revising: str | None = None) -> Routine:
-        """Build a routine from the user's poses and the starters, or revise a stored one.
+        """Build a routine from the user's poses and the starters, or revise the one with that id.
 
         It follows the user's poses as they are taught again. Revising someone else's makes a copy
-        that keeps their poses, so that their next file does not replace the work.
+        that keeps their poses, so that their next file does not replace the work. Revising one
+        that has been deleted makes a new one, with an id of its own.
         """
-        before = self.find(revising) if revising else None
-        if before and (before.name, before.steps) == (name, steps):
-            return before
-        entry = (before and self._store.document(_KIND, before.id)) or {"own": False, "follows": []}
-        kept, used = before.poses if before else {}, {s.pose for s in steps if not s.timed}
-        taught = self._taught(used - (kept.keys() - entry["follows"]))
-        known = starters.poses() | kept | taught
-        routine = Routine(name, steps, {pose: known[pose] for pose in sorted(used & known.keys())})
-        if before and entry["own"]:
-            routine = replace(routine, id=before.id)
-        elif before and routine.name == before.name:
-            routine = replace(routine, name=f"{name[: MAX_NAME - 7]} (copy)")
-        self.put_back({"own": True, "follows": sorted(taught), "routine": routine.document()})
+        with self._library.transaction():
+            before = self.find(revising) if revising and revising in self.names() else None
+            poses, follows = self._poses_for(steps, revising)
+            routine = Routine(name, steps, poses)
+            if before and (before.name, before.steps) == (routine.name, routine.steps):
+                return before
+            if before and (saved := self._read(before.id)) and saved.own:
+                routine = replace(routine, id=before.id)
+            elif before and routine.name == before.name:
+                routine = replace(routine, name=with_suffix(routine.name, "copy"))
+            self._write(routine.id, _Saved(routine, own=True, follows=follows))
         return routine
 
-    def receive(self, routine: Routine) -> bool:
-        """Keep someone's routine. Returns whether it replaced an earlier version of itself."""
-        with self._store.transaction(), self._store.reading("a routine"):
-            earlier = self._store.document(_KIND, routine.id)
-            if earlier and earlier["own"]:
+    def import_routine(self, routine: Routine) -> tuple[Routine, str]:
+        """Keep someone's routine, in place of an earlier version of it.
+
+        Returns it as it is kept, and a sentence that says what happened.
+        """
+        built_in = starters.routine()
+        if routine.document() == built_in.document():
+            return built_in, f"“{routine.name}” is built in, so you have it already."
+        if routine.id == built_in.id and routine.name == built_in.name:
+            routine = replace(routine, name=with_suffix(routine.name, "copy"))
+        routine = replace(routine, id=_apart_from_built_in(routine.id, routine.name))
+        with self._library.transaction():
+            earlier = self._read(routine.id)
+            if earlier and earlier.own:
                 raise FsctError(
-                    f"{routine.name!r} was made in this library; importing could undo later edits"
+                    f"“{earlier.routine.name}” was made in this library, and importing it could"
+                    " undo later edits. Delete it first to replace it."
                 )
-            self.put_back({"own": False, "follows": [], "routine": routine.document()})
-        return earlier is not None
+            self._write(routine.id, _Saved(routine, own=False, follows=[]))
+        if earlier is None:
+            return routine, f"Imported “{routine.name}”."
+        if earlier.routine.name == routine.name:
+            return routine, f"Replaced “{routine.name}”."
+        return routine, f"Replaced “{earlier.routine.name}” with its new version, “{routine.name}”."
 
-    def remove(self, name: str) -> Entry:
-        """Returns what `put_back` needs to undo it."""
-        key = self.find(name).id
-        if (entry := self._store.document(_KIND, key)) is None:
-            raise FsctError("the shipped routine cannot be deleted")
-        self._store.drop(_KIND, key)
-        return entry
+    def remove(self, name: str) -> str:
+        """By id, or else by name. Returns its name."""
+        with self._library.transaction():
+            names = self.names()
+            own = {key: known for key, known in names.items() if key != starters.ROUTINE_ID}
+            key = self._id(name, own if _matches(name, own) else names)
+            if key == starters.ROUTINE_ID:
+                raise FsctError(f"“{names[key]}” is built in, and cannot be deleted.")
+            self._write(key, None)
+        return names[key]
 
-    def put_back(self, entry: Entry) -> None:
-        self._store.put(_KIND, entry["routine"]["id"], entry)
+    def _id(self, name: str, names: dict[str, str]) -> str:
+        keys = _matches(name, names)
+        if not keys:
+            raise FsctError(f"There is no routine “{clean_name(name)}”.")
+        if len(keys) > 1:
+            raise FsctError(f"Several routines are named “{name}”. Give an id: {', '.join(keys)}")
+        return keys[0]
 
-    def _taught(self, poses: Iterable[str]) -> Poses:
-        found = {pose: self._library.bodies(pose) for pose in poses}
-        return {pose: bodies for pose, bodies in found.items() if bodies}
+    def _poses_for(self, steps: list[Step], revising: str | None) -> tuple[Poses, list[str]]:
+        """The steps' poses, and which of them are the user's.
+
+        A pose that came with the revised routine goes before the user's, and that before a starter.
+        """
+        before = self.find(revising).poses if revising and revising in self.names() else {}
+        saved = self._read(revising) if revising else None
+        followed = saved.follows if saved else []
+        poses, follows = {}, set()
+        for name in sorted({step.pose for step in steps if not step.timed}):
+            kept = look_up(name, before)
+            if (kept is None or kept in followed) and (bodies := self._library.bodies(name)):
+                poses[own := self._library.spelling(name)] = bodies
+                follows.add(own)
+            elif kept:
+                poses[kept] = before[kept]
+            elif starter := look_up(name, starters.poses()):
+                poses[starter] = starters.poses()[starter]
+        return poses, sorted(follows)
+
+    def _read(self, key: str) -> _Saved | None:
+        return self._library.document(ROUTINE, self._stored_key(key), _Saved.parse)
+
+    def _write(self, key: str, saved: _Saved | None) -> None:
+        self._library.put_document(ROUTINE, self._stored_key(key), saved and saved.document())
+
+    def _stored_key(self, key: str) -> str:
+        """Version 0.3.0 stored an imported copy of the built-in routine under the built-in id."""
+        name = self._library.document(ROUTINE, starters.ROUTINE_ID, _name)
+        is_that_copy = name and key == _apart_from_built_in(starters.ROUTINE_ID, name)
+        return starters.ROUTINE_ID if is_that_copy else key
+
+
+def _name(document: Any) -> str:
+    return clean_name(document["routine"]["name"])
+
+
+def _matches(name: str, names: dict[str, str]) -> list[str]:
+    """The ids that `name` can mean: itself, or else those so named, or else in another case."""
+    if name in names:
+        return [name]
+    name = clean_name(name)
+    exact = [key for key, known in names.items() if known == name]
+    return exact or [key for key, known in names.items() if caseless(known) == caseless(name)]
+
+
+def _apart_from_built_in(key: str, name: str) -> str:
+    """An edited file of the built-in routine gets its own id, the same for each of its versions."""
+    if key != starters.ROUTINE_ID:
+        return key
+    return hashlib.sha256(name.encode()).hexdigest()[:32]
+
+
+class Shelf(SavedRoutines):
+    """Kept until the app and the export use `SavedRoutines`."""
+
+    def receive(self, routine: Routine) -> bool:
+        return self.import_routine(routine)[1].startswith("Replaced")
+
+    def put_back(self, entry: Any) -> None:
+        pass
+
+
+Entry = dict[str, Any]

@@ -7,7 +7,7 @@ import pytest
 import fsct
 from fsct.coaching import history, starters
 from fsct.coaching.routines.routine import Routine, Step, library_of
-from fsct.coaching.routines.saved import Shelf
+from fsct.coaching.routines.saved import SavedRoutines
 from tests.support import ROOT, picture, stranger
 
 SAMPLE = ROOT / "tests/samples/routine-1.json"
@@ -31,48 +31,51 @@ def test_starters_are_named_and_recognise_a_stranger(model):
 
 
 def test_a_routine_travels_without_photos_and_a_revision_replaces_it(library, model, tmp_path):
-    teacher, file = Shelf(library), tmp_path / "routine.json"
+    teacher, file = SavedRoutines(library), tmp_path / "routine.json"
     first = teacher.save("Morning", [Step("tree", 10), Step("Triangle", 10, "left")])
     first.write(file)
     assert set(json.loads(file.read_bytes())) == {"fsct_routine", "id", "name", "steps", "poses"}
 
     own = fsct.Library(model)
     own.add("tree", picture("star"))
-    student, before = Shelf(own), own.store.run("SELECT * FROM examples")
-    assert not student.receive(Routine.read(file))
+    student, before = SavedRoutines(own), own._tables.run("SELECT * FROM examples")
+    assert student.import_routine(Routine.read(file))[1] == "Imported “Morning”."
     assert (
         library_of(model, student.find("Morning").poses).classify(stranger("tree")).label == "tree"
     )
 
     teacher.save("Sunrise", [Step("warrior", 5)], first.id).write(file)
-    assert student.receive(Routine.read(file))
+    _, sentence = student.import_routine(Routine.read(file))
+    assert sentence == "Replaced “Morning” with its new version, “Sunrise”."
     assert list(student.names().values()) == ["Sunrise", "Beginner flow"]
-    assert own.store.run("SELECT * FROM examples") == before
+    assert own._tables.run("SELECT * FROM examples") == before
 
 
 def test_an_edited_copy_keeps_the_teachers_poses_and_a_deletion_can_be_undone(model):
     own = fsct.Library(model)
     own.add("tree", picture("triangle"))
-    shelf, received = Shelf(own), Routine.read(SAMPLE)
-    shelf.receive(received)
+    shelf, received = SavedRoutines(own), Routine.read(SAMPLE)
+    shelf.import_routine(received)
     assert shelf.save("Sample", received.steps, received.id).id == received.id
     shelf.save("Sample", [Step("tree", 99)], received.id)
     assert shelf.find("Sample (copy)").document()["poses"] == received.document()["poses"]
-    shelf.put_back(shelf.remove("Sample"))
+    with own.change():
+        shelf.remove("Sample")
+    own.undo()
     assert shelf.find("Sample").document() == received.document()
 
 
 def test_a_routine_follows_the_poses_that_it_was_built_from(library):
-    Shelf(library).save("Mine", [Step("tree", 5)])
+    SavedRoutines(library).save("Mine", [Step("tree", 5)])
     library.add("tree", stranger("tree"))
-    assert len(Shelf(library).find("Mine").poses["tree"]) == 2
+    assert len(SavedRoutines(library).find("Mine").poses["tree"]) == 2
 
 
 def test_two_teachers_routines_of_one_name_are_both_kept(library):
-    shelf = Shelf(library)
+    shelf = SavedRoutines(library)
     for _ in range(2):
-        shelf.receive(Routine("Morning", [Step("Rest", 5, timed=True)], {}))
-    with pytest.raises(fsct.FsctError, match="several"):
+        shelf.import_routine(Routine("Morning", [Step("Rest", 5, timed=True)], {}))
+    with pytest.raises(fsct.FsctError, match="Several"):
         shelf.find("Morning")
 
 
@@ -87,7 +90,7 @@ def test_the_stored_sample_of_format_1_opens_however_it_was_saved(tmp_path, enco
     ("change", "message"),
     [
         ({"fsct_routine": 2}, "upgrade"),
-        ({"poses": {}}, "no example of the pose 'tree'"),
+        ({"poses": {}}, "no example of the pose “tree”"),
         ({"poses": {"tree": [[1, 2]]}}, "33 x 6"),
         ({"steps": []}, "1 to 500 steps"),
         ({"steps": [{"pose": "tree", "seconds": -1}]}, "1 to 3600 seconds"),

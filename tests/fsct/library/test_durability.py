@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 import fsct
-from fsct.library.records import Store
+from fsct.library.tables import Tables
 from tests import mishaps
 from tests.support import ROOT
 
@@ -37,9 +37,9 @@ CHANGES = {
 
 
 def contents(path):
-    with closing(Store(path)) as store:
+    with closing(Tables(path)) as store:
         assert store.run("PRAGMA integrity_check") == [("ok",)]
-        return [(e.pose, e.picture, [*e.vectors]) for e in store.examples()]
+        return [(e.pose, e.picture, [*e.vectors]) for p in store.poses() for e in store.examples(p)]
 
 
 @mishaps.forks
@@ -88,7 +88,7 @@ def test_a_backup_appears_whole_or_not_at_all(model, library, library_file, tmp_
 def test_a_library_in_a_read_only_folder_recognises_and_refuses_changes(
     library, library_file, shots
 ):
-    library.store.run("DELETE FROM embeddings")
+    library._tables.run("DELETE FROM embeddings")
     model = fsct.load(threads=1)
     model.prototype(model.embed(shots["tree"].picture).vector[None])  # loads the graphs
 
@@ -101,7 +101,7 @@ def test_a_library_in_a_read_only_folder_recognises_and_refuses_changes(
         path = Path(shutil.copy(library_file, name))
         path.parent.chmod(0o555)
         message = mishaps.run(work, mishaps.without_privileges)
-        assert message == f"cannot use {path}: attempt to write a readonly database"
+        assert message == f"Cannot change {path}: it or its folder is read-only."
         new = path.with_name("new.db")
         assert str(new) in mishaps.run(lambda: fsct.Library(model, new), mishaps.without_privileges)
         assert [file.read_bytes() for file in path.parent.iterdir()] == [library_file.read_bytes()]

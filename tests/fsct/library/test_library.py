@@ -8,10 +8,14 @@ from hypothesis import strategies as st
 from PIL import ExifTags, Image
 
 import fsct
-from fsct.library.library import MAX_POSES
 from fsct.library.names import MAX_NAME
+from fsct.library.tables import MAX_POSES
 from tests import stored
 from tests.support import picture, save, stranger
+
+
+def all_examples(library):
+    return [example for pose in library.poses for example in library.examples(pose)]
 
 
 @pytest.fixture
@@ -85,7 +89,7 @@ def test_what_another_kind_of_model_cannot_use_is_kept_until_it_gains_a_picture(
 
 
 def test_landmarks_stand_in_for_a_picture_that_is_damaged(library, library_file, other_model):
-    library.store.run("UPDATE examples SET picture = substr(picture, 1, 300)")
+    library._tables.run("UPDATE examples SET picture = substr(picture, 1, 300)")
     assert fsct.Library(other_model, library_file).classify(stranger("tree")).label == "tree"
 
 
@@ -121,7 +125,7 @@ def test_kept_pictures_say_nothing_of_where_they_were_taken(library, library_fil
     with Image.open(path) as opened:
         library.add("from Pillow", opened)
     assert place not in library_file.read_bytes()
-    for example in library.store.examples():
+    for example in all_examples(library):
         assert [name for name, _ in Image.open(io.BytesIO(example.picture)).applist] == ["APP0"]
 
 
@@ -130,7 +134,7 @@ def test_long_names_and_too_many_poses_are_refused_before_any_picture_is_read(
 ):
     assert library.add("é" * MAX_NAME, shots["star"]) == 1
     for name in ("x" * (MAX_NAME + 1), "e" + "\u0301\u0316" * 10**6):
-        with pytest.raises(fsct.LibraryError, match=f"1 to {MAX_NAME} characters"):
+        with pytest.raises(fsct.LibraryError, match=f"up to {MAX_NAME} characters"):
             library.add(name, "missing.jpg")
     full, example = fsct.Library(model), replace(library.examples("tree")[0], picture=None)
     full.restore(replace(example, pose=str(i), vectors={}) for i in range(MAX_POSES))
@@ -175,7 +179,7 @@ def test_a_backup_has_no_photos_unless_asked_and_merges_once(library, model, tmp
     assert [fresh.merge(tmp_path / name) for name in ("bare.db", "full.db")] == [2, 0]
     assert fresh.classify(stranger("warrior")).label == "warrior"
     assert fresh.examples("tree")[0].picture == library.examples("tree")[0].picture
-    assert library.merge(library.store.name) == 0
+    assert library.merge(library.path) == 0
 
 
 @given(st.text(min_size=1, max_size=120))
@@ -210,5 +214,5 @@ def test_the_table_follows_any_edits(model, shots, edits):
         elif pose in poses.poses and other not in poses.poses:
             poses.rename(pose, other)
         fresh = fsct.Library(model)
-        fresh.restore(poses.store.examples())
+        fresh.restore(all_examples(poses))
         assert poses.classify(shots["tree"]).scores == fresh.classify(shots["tree"]).scores

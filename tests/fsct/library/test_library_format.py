@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import fsct
 from fsct.coaching import history
-from fsct.coaching.routines.saved import Shelf
+from fsct.coaching.routines.saved import SavedRoutines
 from tests import stored
 from tests.stored import SAMPLES
 from tests.support import stranger
@@ -21,7 +21,7 @@ def test_a_format_1_library(model, tmp_path):
     sample = fsct.Library(model, stored.copy("library-1.db", tmp_path))
     assert sample.poses == {"tree": 1, "warrior": 1}
     assert [sample.classify(stranger(pose)).label for pose in sample.poses] == ["tree", "warrior"]
-    steps = Shelf(sample).find("Sample").steps
+    steps = SavedRoutines(sample).find("Sample").steps
     assert [step.title for step in steps] == ["tree, left side", "Rest"]
     assert history.load(sample)[0].held == 5
 
@@ -70,10 +70,10 @@ def test_a_library_that_is_cut_short_or_another_kind_of_file(model, library_file
 
 @pytest.mark.parametrize("checked_whole", [0, len(LIBRARY)])
 def test_a_library_with_a_lost_page_of_a_table(model, tmp_path, monkeypatch, checked_whole):
-    monkeypatch.setattr("fsct.library.database._CHECKED_WHOLE", checked_whole)
+    monkeypatch.setattr("fsct.library.schema._CHECKED_WHOLE", checked_whole)
     path = stored.copy("library-1.db", tmp_path)
     with fsct.Library(model, path) as poses:
-        pages = poses.store.run("SELECT rootpage FROM sqlite_master WHERE name = tbl_name")
+        pages = poses._tables.run("SELECT rootpage FROM sqlite_master WHERE name = tbl_name")
     for (page,) in pages:
         path.write_bytes(LIBRARY[: 4096 * (page - 1)] + b"\xff" * 4096 + LIBRARY[4096 * page :])
         assert_refused(path, model)
@@ -88,17 +88,9 @@ def test_damage_anywhere_in_a_library_is_harmless_or_a_clear_error(
     path.write_bytes(damaged)
     try:
         with fsct.Library(model, path) as poses:
-            poses.store.examples()
+            [poses.examples(pose) for pose in poses.poses]
             history.as_csv(history.load(poses))
-            Shelf(poses).names()
+            SavedRoutines(poses).names()
     except fsct.LibraryError as error:
         assert "poses.db" in str(error)  # noqa: PT017
     assert path.read_bytes() == damaged
-
-
-def test_a_damaged_routine_stops_a_merge_whole(library, tmp_path):
-    with closing(sqlite3.connect(path := stored.copy("library-1.db", tmp_path))) as database:
-        database.executescript("UPDATE documents SET json = '{' WHERE kind = 'routine'")
-    with pytest.raises(fsct.LibraryError, match=r"library-1\.db is damaged: a routine"):
-        library.merge(path)
-    assert (library.poses, history.load(library)) == ({"tree": 1, "warrior": 1}, [])

@@ -1,6 +1,5 @@
 """Work is counted, not timed: SQLite's steps, and the graphs' runs."""
 
-import re
 from collections import Counter
 from dataclasses import replace
 
@@ -11,7 +10,6 @@ from hypothesis import strategies as st
 
 import fsct
 from fsct.library import similarity
-from fsct_app.web.tabs.cards import Cards
 
 POSES, EACH = 200, 50
 
@@ -41,14 +39,13 @@ def runs(model, monkeypatch):
 
 def test_10000_examples_open_without_embedding_or_reading_pictures(model, shots, large, runs):
     poses, statements = fsct.Library(model, large), []
-    poses.store._db.set_trace_callback(statements.append)
+    poses._tables.connection.set_trace_callback(statements.append)
     assert len(poses.classify(shots["tree"]).scores) == POSES
     assert runs == {"prototype": POSES, "score": 1}
     runs.clear()
     assert not any(map(poses.strays, poses.poses))
     assert runs["prototype"] <= 2 * POSES
     assert runs.keys() == {"prototype", "score"}
-    Cards().html(poses)
     assert not any("picture" in statement for statement in statements)
 
 
@@ -57,7 +54,7 @@ def test_adding_takes_the_same_steps_at_any_size(model, shots, large, runs, tmp_
         poses, taken = fsct.Library(model, path), []
         poses.prototypes()
         runs.clear()
-        poses.store._db.set_progress_handler(lambda: taken.append(1), 1)
+        poses._tables.connection.set_progress_handler(lambda: taken.append(1), 1)
         for pose in ("new", "new", "Pose 7"):
             poses.add(pose, replace(shots["star"], picture=b"%d" % len(taken)))
         count = len(taken)
@@ -67,20 +64,6 @@ def test_adding_takes_the_same_steps_at_any_size(model, shots, large, runs, tmp_
         return count
 
     assert steps(large) <= 1.05 * steps(filled(model, shots["tree"], tmp_path / "small.db", 1))
-
-
-def test_the_gallery_shows_a_page_at_a_time(model, large):
-    def names():
-        return re.findall(r'data-pose="Pose (\d+)"', cards.html(poses))
-
-    poses, cards = fsct.Library(model, large), Cards()
-    assert names() == [*map(str, range(20))]
-    cards.page = 99
-    assert names() == [*map(str, range(180, 200))]
-    cards.search = "pose 19"
-    assert names() == ["19", *map(str, range(190, 200))]
-    cards.turn_to(poses, "Pose 45")
-    assert names() == [*map(str, range(40, 60))]
 
 
 @given(st.lists(st.sampled_from(["tree", "tree", "star", "warrior", "triangle"]), max_size=9))
