@@ -23,6 +23,7 @@ from tests import manual
 from tests.support import ROOT, clip, invoke, picture, save, stranger
 
 ARCHITECTURE = ROOT / "docs/architecture.md"
+ALL_PAGES = [*manual.PAGES, ROOT / "CHANGELOG.md", ROOT / "CONTRIBUTING.md"]
 # These need a camera, a dataset, a checkpoint, a GPU or the network.
 CANNOT_RUN = {"app", "live", "train", "eval", "--ckpt", "tensorrt", "web"}
 
@@ -98,7 +99,7 @@ def test_settings_files_are_valid(tmp_path):
         assert config.complete(config.read(tmp_path / "run.toml"), bool)
 
 
-@each([*manual.PAGES, ROOT / "CHANGELOG.md"])
+@each(ALL_PAGES)
 def test_what_a_page_names_exists(page):
     spans = [token.content.split() for token in manual.tokens(page, "code_inline")]
     for words in filter(None, map(manual.arguments, spans)):
@@ -111,11 +112,13 @@ def test_what_a_page_names_exists(page):
     text = page.read_text("utf-8")
     project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
     assert {*re.findall(r'"\.\[([\w-]+)\]"', text)} <= project["optional-dependencies"].keys()
-    scripts = re.findall(r"\b(?:tools|benchmarks|tests)/[\w/]+\.(?:py|sh)", text)
+    scripts = re.findall(r"\b(?:tools|benchmarks|tests)/[\w/-]+\.(?:py|sh)", text)
+    modules = re.findall(r"python -m (benchmarks\.[\w.]*\w)", text)
+    scripts += [f"{module.replace('.', '/')}.py" for module in modules]
     assert [script for script in scripts if not (ROOT / script).is_file()] == []
 
 
-@each([*manual.PAGES, ROOT / "CHANGELOG.md"])
+@each(ALL_PAGES)
 def test_links_lead_somewhere(page):
     links = [t.attrs["href"] for t in manual.tokens(page, "link_open")]
     links += [t.attrs["src"] for t in manual.tokens(page, "image")]

@@ -43,7 +43,7 @@ jobs:
         env:
           PYTHONUTF8: "1" # the tests' own files and pipes hold names in any script
 
-  base-install:
+  light:
     runs-on: ubuntu-latest
     timeout-minutes: 10
     steps:
@@ -54,3 +54,7 @@ jobs:
       - run: python -m pip install .
       - run: python examples/recognise.py
       - run: fsct verify
+      - uses: actions/setup-python@v7
+        with:
+          python-version: "3.11" # the least that PyAV takes
+      - run: tools/test.sh --quick
