@@ -16,7 +16,7 @@ PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
 OWN = {"fsct", "fsct_app", "fsct_core", "fsct_export", "benchmarks", "tests", "tools"}
 # Folder -> the extras that it may import from, beside the base install.
 EXTRAS = {
-    "fsct": ["app", "tensorrt", "tensorrt-rtx"],
+    "fsct": ["heif", "video", "tensorrt", "tensorrt-rtx"],
     "app": ["app"],
     "core": ["text"],
     "export": ["train"],
@@ -63,6 +63,7 @@ def test_every_imported_package_is_declared(folder):
     undeclared = {
         module: path.relative_to(ROOT).as_posix()
         for path in (ROOT / folder).rglob("*.py")
+        if not path.name.startswith("hook-")  # only PyInstaller itself runs a hook
         for module in {*imported(path)} - sys.stdlib_module_names - OWN
         if allowed.isdisjoint(map(canonicalize_name, distributions().get(module, ())))
     }
