@@ -12,27 +12,27 @@ from typing import TYPE_CHECKING
 from fsct.errors import BundleError, DeviceError, FsctError, ImageError, LibraryError, NoPersonError
 
 if TYPE_CHECKING:
+    from fsct.library.example import Example
     from fsct.library.exported import ExportedPoses
     from fsct.library.library import Library
-    from fsct.library.records import Example
     from fsct.model import Embedding, Model, load
     from fsct.result import Result
     from fsct.tracking.tracker import Tracker
 else:
 
     def __getattr__(name: str) -> object:
-        """What needs numpy is imported on first use, so that `fsct --help` goes without."""
-        if name not in _HOMES:
+        """Import on first use, so that `fsct --help` does not wait for numpy."""
+        if name not in _MODULES:
             raise AttributeError(f"module 'fsct' has no attribute {name!r}")
-        return getattr(import_module(f"fsct.{_HOMES[name]}"), name)
+        return getattr(import_module(f"fsct.{_MODULES[name]}"), name)
 
     def __dir__() -> list[str]:
-        return [*globals(), *_HOMES]
+        return [*globals(), *_MODULES]
 
 
-_HOMES = {
+_MODULES = {
     "Embedding": "model",
-    "Example": "library.records",
+    "Example": "library.example",
     "ExportedPoses": "library.exported",
     "Library": "library.library",
     "Model": "model",

@@ -33,7 +33,7 @@ MOVED = {"large.jpg": (14, 0), "tall.jpg": (1, 480)}
 
 def encoded(image, kind, **options):
     file = io.BytesIO()
-    if kind == "HEIC":  # which the product's own reader cannot write
+    if kind == "HEIC":
         pillow_heif.from_pillow(image).save(file, enc_params={"preset": "ultrafast"}, **options)
     else:
         image.save(file, kind, **options)
@@ -79,6 +79,9 @@ def broken():
         "cut-short.jpg": (same()["phone.jpg"][:2000], "cut off"),
         "cut-short.png": (same()["clean.png"][:2000], "cut off"),
         "cut-short.heic": (same()["IMG_0001.HEIC"][:-200], "cut off"),
+        "cut-short.avif": (same()["web.avif"][:100], "cut off"),
+        "alone.dng": (same()["no extension"], "raw file"),
+        "layers.psd": (b"8BPS\0\1", "PSD pictures cannot be read"),
         "empty.jpg": (b"", "empty"),
         "web-page.jpg": (b"<html></html>", "not a picture"),
     }

@@ -15,7 +15,7 @@ from typer.testing import CliRunner
 from fsct import mannequin
 from fsct.mannequin import STANCES, Person, Scene
 from fsct.result import Result
-from fsct_app.cli import program_for
+from fsct_app.cli import program as fsct_command
 from tools.drawn import clip as clip
 from tools.drawn import film as film
 from tools.drawn import jpeg as jpeg
@@ -58,7 +58,7 @@ def fsct(*arguments, status=0, **options):
 def invoke(*arguments):
     """The command in this process, which spares it importing torch again."""
     words = [*map(str, arguments)]
-    done = CliRunner().invoke(program_for(words), words, catch_exceptions=False)
+    done = CliRunner().invoke(fsct_command, words, catch_exceptions=False)
     assert done.exit_code == 0, done.output
     return done
 

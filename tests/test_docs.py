@@ -13,7 +13,7 @@ import torch
 from typer.core import TyperCommand
 from typer.main import get_command
 
-from fsct_app.cli import program_for
+from fsct_app.cli import program
 from fsct_app.cli.options import library_path
 from fsct_core import backbones, methods
 from fsct_core.checkpoint import build
@@ -103,7 +103,7 @@ def test_settings_files_are_valid(tmp_path):
 def test_what_a_page_names_exists(page):
     spans = [token.content.split() for token in manual.tokens(page, "code_inline")]
     for words in filter(None, map(manual.arguments, spans)):
-        command = get_command(program_for(words))
+        command = get_command(program)
         while words and words[0] != "..." and hasattr(command, "commands"):
             command = command.commands[words.pop(0)]
         options = {name for p in command.params for name in (*p.opts, *p.secondary_opts)}

@@ -50,10 +50,10 @@ def scan(folder: Path, *, videos: bool = False) -> Listing:
 
 def select(paths: Sequence[Path], *, videos: bool = False) -> Listing:
     """The same for files that are known already, such as uploads."""
-    developed = {_stem(path) for path in paths if _is_developed(path)}
+    photos = {_stem(path) for path in paths if path.suffix.lower() in formats.PICTURE_SUFFIXES}
     listing = Listing()
     for path in paths:
-        if reason := _reason_to_leave_out(path, developed, videos):
+        if reason := _reason_to_leave_out(path, photos, videos):
             listing.left_out.append(LeftOut(path, reason))
         else:
             listing.files.append(path)
@@ -97,16 +97,16 @@ def _walk(folder: Path) -> Iterator[Path]:
             yield from _walk(entry)
 
 
-def _reason_to_leave_out(path: Path, developed: set[Path], videos: bool) -> Reason | None:
+def _reason_to_leave_out(path: Path, photos: set[Path], videos: bool) -> Reason | None:
     suffix = path.suffix.lower()
     if _is_system(path):
         return Reason.SYSTEM
     if suffix in _SIDECAR_SUFFIXES:
         return Reason.SIDECAR
-    if suffix in images.RAW_SUFFIXES and _stem(path) in developed:
+    if suffix in images.RAW_SUFFIXES and _stem(path) in photos:
         return Reason.RAW_COPY
-    # Reading a folder that could not be entered reports the cause.
-    if formats.is_picture(path) or os.path.isdir(path):
+    # A folder that could not be entered stays in, so that reading it reports the cause.
+    if os.path.isdir(path) or formats.is_picture(path):
         return None
     if formats.is_video(path):
         return None if videos else Reason.VIDEO
@@ -115,11 +115,6 @@ def _reason_to_leave_out(path: Path, developed: set[Path], videos: bool) -> Reas
 
 def _is_system(path: Path) -> bool:
     return path.name.startswith(_SYSTEM_PREFIXES) or path.name.lower() in _SYSTEM_NAMES
-
-
-def _is_developed(path: Path) -> bool:
-    suffix = path.suffix.lower()
-    return suffix in formats.PICTURE_SUFFIXES and suffix not in images.UNSUPPORTED
 
 
 def _stem(path: Path) -> Path:

@@ -1,19 +1,19 @@
 """Whether a file is a picture or a video. Its content decides, and failing that its suffix."""
 
 import os
-from importlib.util import find_spec
 from pathlib import Path
 
 from fsct.media import images
+from fsct.system import extras
+from fsct.system.paths import expanded
 
-# These claim to be pictures or videos, so one that cannot be read is reported and not skipped.
+# A file with one of these suffixes is reported if it cannot be read, and never passed over.
 PICTURE_SUFFIXES = frozenset(
-    {".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".apng", ".webp", ".avif", ".gif", ".bmp", ".dib"}
+    {".jpg", ".jpeg", ".jpe", ".jfif", ".mpo", ".png", ".apng", ".webp", ".avif", ".gif", ".bmp"}
     | {".heic", ".heif", ".hif", ".tif", ".tiff", ".ppm", ".pgm", ".pbm", ".pnm", ".qoi", ".pcx"}
-    | {".jp2", ".j2k", ".jpf", ".jpx", ".tga", ".psd", ".sgi", ".dds", ".ras"}
-    | images.UNSUPPORTED.keys()
+    | {".jp2", ".j2k", ".jpf", ".jpx", ".tga"}
 )
-VIDEO_SUFFIXES = frozenset(
+_VIDEO_SUFFIXES = frozenset(
     {".mp4", ".mov", ".m4v", ".webm", ".mkv", ".avi", ".mpg", ".mpeg", ".3gp", ".3g2", ".y4m"}
     | {".mts", ".m2ts", ".m2v", ".vob", ".wmv", ".flv", ".ogv", ".mxf", ".dv", ".h264", ".hevc"}
 )
@@ -22,19 +22,21 @@ _MOTION_JPEG_SUFFIXES = (".mjpeg", ".mjpg")  # such a file starts exactly as a p
 
 def is_video(path: str | os.PathLike[str]) -> bool:
     """An animated GIF, WebP, PNG or AVIF counts as a video."""
-    path = Path(path)
+    path = expanded(path)
     suffix = path.suffix.lower()
+    if os.path.isdir(path):
+        return False
     if suffix in _MOTION_JPEG_SUFFIXES:
         return True
     if header := images.identify(path):
         return header.animated
-    if suffix in VIDEO_SUFFIXES:
+    if suffix in _VIDEO_SUFFIXES:
         return True
-    if find_spec("av") is None:
-        return suffix == ".ts"  # which only FFmpeg could tell from TypeScript
-    from fsct.media import video
+    if not extras.installed("video"):
+        return suffix == ".ts"  # it may be TypeScript, but only FFmpeg could tell
+    from fsct.media import ffmpeg
 
-    return path.is_file() and video.has_video(path)
+    return os.path.isfile(path) and ffmpeg.has_video(path)
 
 
 def is_picture(path: Path) -> bool:

@@ -1,18 +1,20 @@
 """`fsct classify`."""
 
+from __future__ import annotations
+
 import json
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
 from itertools import chain
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 import fsct
-from fsct import extras, files, parallel
-from fsct.library.recogniser import Recogniser
+from fsct.system.paths import expanded, replacing, unused
+from fsct_app.cli import terminal
 from fsct_app.cli.options import (
     BundleFolder,
     Device,
@@ -21,11 +23,12 @@ from fsct_app.cli.options import (
     open_library,
     warn_of_unusable,
 )
-from fsct_app.cli.progress import bar
-from fsct_app.cli.terminal import complain
 from fsct_app.views.words import clock
 
-Record = dict[str, Any]
+if TYPE_CHECKING:
+    from fsct.library.recogniser import Recogniser
+
+Record = dict[str, Any]  # one line of output
 
 
 def classify(
@@ -44,89 +47,97 @@ def classify(
         Path | None, typer.Option(help="Write annotated videos into this folder.")
     ] = None,
 ) -> None:
-    alone = len(paths) == 1 and os.path.isfile(paths[0]) and not files.is_video(paths[0])
-    model = fsct.load(bundle, device=device, threads=None if alone else 1)
-    poses = _starters(model) if starters else _taught(library, model)
+    """Name the pose in each photo, and the poses in each video with their times."""
+    if starters and library:
+        raise typer.BadParameter("give --starters or --library, not both")
+    if not all(paths):  # as from a shell variable that is not set
+        raise typer.BadParameter("a path is empty")
+    from fsct.media.formats import is_video
+    from fsct.system import parallel
 
-    def answer(given: str) -> Iterable[Record]:
-        records = _records(poses, given, timeline, annotate)
-        # A video spreads over the cores by itself, once its turn has come.
-        return records if files.is_video(given) else list(records)
+    # One photo gets every core. In a batch, each core takes photos of its own.
+    one_photo = len(paths) == 1 and os.path.isfile(expanded(paths[0])) and not is_video(paths[0])
+    model = fsct.load(bundle, device=device, threads=None if one_photo else 1)
+    poses = _starter_poses(model) if starters else _taught_poses(library, model)
+
+    def records_of(given: str) -> Iterable[Record]:
+        if is_video(given):  # a generator, so that it runs in its turn, with a progress bar
+            return _or_error(given, _video_records(poses, given, timeline, annotate))
+        return list(_or_error(given, _photo_records(poses, given)))
 
     failed = False
-    for record in chain.from_iterable(parallel.ordered(answer, _files(paths))):
-        if "error" in record:
-            failed = True
-            complain(record["error"])
-        if as_json:
-            typer.echo(json.dumps(record))
-        elif "error" not in record:
-            typer.echo(_line(record))
+    with closing(parallel.ordered(records_of, _files(paths))) as batches:
+        for record in chain.from_iterable(batches):
+            failed |= "error" in record
+            _print(record, as_json)
+            if terminal.output_failure() and not (timeline or annotate):
+                break
     raise typer.Exit(int(failed))
 
 
-def _starters(model: fsct.Model) -> Recogniser:
+def _starter_poses(model: fsct.Model) -> Recogniser:
     from fsct.coaching import starters
     from fsct.coaching.routines import routine
 
     return routine.library_of(model, starters.poses())
 
 
-def _taught(path: Path | None, model: fsct.Model) -> Recogniser:
+def _taught_poses(path: Path | None, model: fsct.Model) -> Recogniser:
     if path and path.suffix.lower() == ".json":
         return fsct.ExportedPoses(model, path)
     poses = open_library(path, model)
+    poses.require_poses()
     warn_of_unusable(poses)
-    if not poses.prototypes().names:
-        raise fsct.LibraryError(
-            f"{poses.store.name} has no poses; teach some with `fsct teach` or `fsct app`"
-        )
     return poses
 
 
 def _files(paths: list[str]) -> Iterator[str]:
-    """A folder that gives no files stands for itself, and gets its error in its turn."""
+    """Each file, spelt as it was given. A folder without files is passed on, to be reported."""
+    from fsct.media import folders
+
     for given in paths:
-        found = []
+        folder, found = expanded(given), []
         with suppress(fsct.FsctError):
-            found = files.walk(Path(given), files.MEDIA) if os.path.isdir(given) else []
-        yield from [os.path.join(given, path.relative_to(given)) for path in found] or [given]
+            found = folders.scan(folder, videos=True).files if os.path.isdir(folder) else []
+        yield from [os.path.join(given, path.relative_to(folder)) for path in found] or [given]
 
 
-def _records(
-    poses: Recogniser, given: str, timeline: Path | None, annotate: Path | None
-) -> Iterator[Record]:
+def _or_error(given: str, records: Iterator[Record]) -> Iterator[Record]:
     try:
-        if os.path.isdir(given):
-            files.walk(Path(given))  # raises where it cannot be listed
-            raise fsct.FsctError(f"{given}: no photos or videos in this folder")
-        if files.is_video(given):
-            yield from _segments(poses, given, timeline, annotate)
-        else:
-            result = poses.classify(given)
-            yield _record(given, result.status, result.label, result.scores, result.match)
+        yield from records
     except fsct.FsctError as error:
         yield _record(given, "error") | {"error": str(error)}
 
 
-def _segments(
+def _photo_records(poses: Recogniser, given: str) -> Iterator[Record]:
+    from fsct.media import folders
+
+    if os.path.isdir(path := expanded(given)):
+        folders.entries(path)  # raises where it cannot be listed
+        raise fsct.FsctError(f"{given}: no photos or videos in this folder")
+    result = poses.classify(given)
+    yield _record(given, result.status, result.label, result.scores, result.match)
+
+
+def _video_records(
     poses: Recogniser, given: str, timeline: Path | None, annotate: Path | None
 ) -> Iterator[Record]:
-    extras.require("app")
+    from fsct_app.cli.progress import bar
     from fsct_app.recordings.analysis import analyse
 
     path = Path(given)
-    annotated = annotate and files.unused(annotate / f"{path.stem}.annotated.mp4")
+    annotated = annotate and unused(annotate / f"{path.stem}.annotated.mp4")
     with bar("Watching") as move:
         analysis = analyse(poses, path, move, annotated)
-    if timeline:
-        with files.replacing(files.unused(timeline / f"{path.stem}.timeline.svg")) as draft:
-            draft.write_text(analysis.timeline(), encoding="utf-8")
     for s in analysis.segments:
         times = {"start": round(s.start, 2), "end": round(s.end, 2), "form": s.form}
         yield _record(given, "ok", s.pose, s.scores, s.match) | times
     if not analysis.segments:
         yield _record(given, "unknown" if analysis.saw_person else "no_person")
+    if timeline:
+        svg = analysis.timeline()
+        with replacing(unused(timeline / f"{path.stem}.timeline.svg")) as draft:
+            draft.write_text(svg, encoding="utf-8")
     if analysis.damage:
         raise analysis.damage
 
@@ -139,6 +150,15 @@ def _record(
     match: float = 0.0,
 ) -> Record:
     return {"file": file, "status": status, "label": label, "scores": scores or {}, "match": match}
+
+
+def _print(record: Record, as_json: bool) -> None:
+    if "error" in record:
+        terminal.complain(record["error"])
+    if as_json:
+        typer.echo(json.dumps(record))
+    elif "error" not in record:
+        typer.echo(_line(record))
 
 
 def _line(record: Record) -> str:

@@ -1,20 +1,19 @@
-"""What `fsct doctor` finds: providers, cameras, and wheels that clash."""
+"""`fsct doctor`: providers, cameras, and wheels that clash."""
 
-import platform
 from collections.abc import Iterator
-from importlib import metadata
 from importlib.util import find_spec
 from typing import NamedTuple
 
+import typer
+
 import fsct
-from fsct.bundle import devices
 
 # The wheels of each family write the same files, so the last one installed breaks the others.
 _FAMILIES = {
     "onnxruntime": ("", "-gpu", "-directml", "-openvino", "-qnn", "-rocm", "-migraphx", "-webgpu"),
     "opencv": ("-python", "-python-headless", "-contrib-python", "-contrib-python-headless"),
 }
-_CAMERAS = 4
+_CAMERAS = 4  # the first so many are tried
 
 
 class Finding(NamedTuple):
@@ -23,7 +22,19 @@ class Finding(NamedTuple):
     faulty: bool = False
 
 
+def doctor() -> None:
+    """Report the devices and cameras that work, and packages that clash."""
+    faulty = False
+    for finding in findings():
+        typer.echo(f"{'FAULT ' * finding.faulty}{finding.topic}: {finding.text}")
+        faulty |= finding.faulty
+    raise typer.Exit(faulty)
+
+
 def findings() -> Iterator[Finding]:
+    import platform
+    from importlib import metadata
+
     system = f"{platform.system()} {platform.machine()}"
     yield Finding(
         "fsct", f"{metadata.version('fsct')}, Python {platform.python_version()}, {system}"
@@ -31,13 +42,15 @@ def findings() -> Iterator[Finding]:
     yield from _wheels()
     try:
         yield from _devices()
-    except (ImportError, AttributeError) as error:  # what removing one of two wheels leaves
+    except (ImportError, AttributeError) as error:  # as after removing one of two clashing wheels
         fix = "pip install --force-reinstall --no-deps onnxruntime (or onnxruntime-gpu)"
         yield Finding("devices", f"onnxruntime does not load ({error}); run: {fix}", True)
     yield _cameras()
 
 
 def _wheels() -> Iterator[Finding]:
+    from importlib import metadata
+
     installed = {d.name.lower().replace("_", "-"): d.version for d in metadata.distributions()}
     for family, endings in _FAMILIES.items():
         names = [family + ending for ending in endings if family + ending in installed]
@@ -50,6 +63,8 @@ def _wheels() -> Iterator[Finding]:
 
 
 def _devices() -> Iterator[Finding]:
+    from fsct.bundle import devices
+
     for name in devices.candidates():
         try:
             fsct.load(device=name)

@@ -19,26 +19,14 @@ from fsct_app.cli.options import (
     Json,
     LibraryFile,
     library_for,
-    library_path,
     open_library,
+    open_stored,
 )
 
 if TYPE_CHECKING:
     from fsct.library.stored import StoredLibrary
 
 program = terminal.commands("List, add, rename, delete, back up and merge poses.")
-
-
-def open_stored(path: Path | None, *, create: bool = False) -> "StoredLibrary":
-    """The library without a model."""
-    from fsct.library.stored import StoredLibrary
-
-    path = library_path(path)
-    if not create and not path.exists():
-        raise fsct.LibraryError(
-            f"there is no library at {path}; make one with `fsct teach` or `fsct app`"
-        )
-    return StoredLibrary(path)
 
 
 @program.command("list")

@@ -12,8 +12,7 @@ import typer
 
 import fsct
 from fsct_app.cli import terminal
-from fsct_app.cli.options import LibraryFile, library_path
-from fsct_app.cli.poses import open_stored
+from fsct_app.cli.options import LibraryFile, library_path, open_stored
 
 if TYPE_CHECKING:
     from fsct.coaching.routines.saved import SavedRoutines

@@ -7,14 +7,13 @@ from contextlib import suppress
 
 class Voice:
     def __init__(self) -> None:
-        # By its path: -m would take a user's own app.py for this package.
         self._speaker = subprocess.Popen(
             [sys.executable, __file__], stdin=subprocess.PIPE, bufsize=0
         )
 
     def say(self, text: str) -> None:
         assert self._speaker.stdin is not None
-        with suppress(OSError):  # the speaker has said that there is no voice, and left
+        with suppress(OSError):  # the process has exited, after reporting that it has no voice
             self._speaker.stdin.write(f"{text}\n".encode())
 
     def close(self) -> None:

@@ -1,16 +1,20 @@
 """`fsct live`: the coach in an OpenCV window."""
 
 import os
+import re
+import signal
 import sys
 import time
-from collections.abc import Callable
-from contextlib import closing
-from itertools import chain
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import replace
 
 import cv2
+import numpy as np
 import typer
 
 from fsct import FsctError
+from fsct_app.cli.terminal import STOP_SIGNALS
 from fsct_app.desktop import sources
 from fsct_app.session import Session
 from fsct_app.views import overlay
@@ -19,9 +23,13 @@ from fsct_app.views.words import clock
 
 TITLE = "fsct"
 _HELP = "C capture a pose   S starters   N next step   Esc stop   Q quit"
-_ENTER, _ESCAPE, _BACKSPACE = (10, 13), 27, (8, 127)
+_HEIGHT = 720  # pixels
+_ENTER = (10, 13)
+_ESCAPE = 27
+_BACKSPACE = (8, 127)
 _SOUNDS = {"start": "Hold.", "end": "Release."}
 _NOTICE_SECONDS = 5
+_SILENT_SECONDS = 1.5  # without a frame, after which the window says so
 
 
 class Keys:
@@ -59,41 +67,93 @@ class Keys:
             self.name = name + chr(key)
 
 
-def show(session: Session, source: str, say: Callable[[str], None]) -> None:
-    if sys.platform == "linux" and not (
-        os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")
-    ):
+def require_window() -> None:
+    """Raise where no window can be opened."""
+    if re.search(r"GUI:\s+NONE", cv2.getBuildInformation()):
+        raise FsctError(
+            "this OpenCV is the headless one, which cannot open a window; use `fsct app`, or run: "
+            "pip uninstall -y opencv-python-headless opencv-python && pip install opencv-python"
+        )
+    if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY"))):
         raise FsctError("there is no display for a window; use `fsct app` or `fsct classify`")
-    keys, notice, noticed = Keys(session), "", 0.0
-    with closing(sources.frames(source)) as frames:
-        first = next(frames)
-        cv2.namedWindow(TITLE, cv2.WINDOW_NORMAL | cv2.WINDOW_GUI_NORMAL)
-        cv2.resizeWindow(TITLE, round(720 * first[0].shape[1] / first[0].shape[0]), 720)
+
+
+def show(session: Session, source: str, say: Callable[[str], None]) -> None:
+    """Until the user leaves, the source ends or the process is told to. The last hold is kept."""
+    window = _Window(session, say, mirror=sources.is_camera(source))
+    with _stop_signals() as received, closing(sources.frames(source)) as frames:
         try:
-            for frame, seconds in chain([first], frames):
-                view = session.update(frame, seconds)
-                for text in filter(None, [_SOUNDS.get(view.sound or ""), *view.say]):
-                    say(text)
-                if news := _news(view):
-                    typer.echo(news)
-                    notice, noticed = news, time.monotonic()
-                if keys.name is not None:
-                    view.banner = f"Name, then Enter: {keys.name}_"
-                footer = (
-                    notice if notice and time.monotonic() - noticed < _NOTICE_SECONDS else _HELP
-                )
-                picture = overlay.draw(frame, view, mirror=sources.is_camera(source), footer=footer)
-                cv2.imshow(TITLE, cv2.cvtColor(picture, cv2.COLOR_RGB2BGR))
-                try:
-                    if (key := cv2.waitKey(1)) >= 0 and not keys.press(key, view):
-                        break
-                except FsctError as error:
-                    notice, noticed = str(error), time.monotonic()
-                if cv2.getWindowProperty(TITLE, cv2.WND_PROP_VISIBLE) == 0:
+            for timed in frames:
+                if timed:
+                    window.coach(*timed)
+                if received or not window.refresh():
                     break
         finally:
             session.stop()
             cv2.destroyAllWindows()
+
+
+@contextmanager
+def _stop_signals() -> Iterator[list[int]]:
+    """Holds back Ctrl+C and its like until the block ends, so that none interrupts a save."""
+    received: list[int] = []
+    numbers = [n for n in (signal.SIGINT, *STOP_SIGNALS) if signal.getsignal(n) != signal.SIG_IGN]
+    handlers = {n: signal.signal(n, lambda number, _: received.append(number)) for n in numbers}
+    try:
+        yield received
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+    if received:
+        signal.raise_signal(received[0])
+
+
+class _Window:
+    """Opens with the first frame."""
+
+    def __init__(self, session: Session, say: Callable[[str], None], *, mirror: bool) -> None:
+        self._session = session
+        self._say = say
+        self._mirror = mirror
+        self._keys = Keys(session)
+        self._latest: tuple[np.ndarray, View] | None = None
+        self._latest_at = 0.0
+        self._notice = ""
+        self._notice_until = 0.0
+
+    def coach(self, frame: np.ndarray, seconds: float) -> None:
+        if self._latest is None:
+            cv2.namedWindow(TITLE, cv2.WINDOW_NORMAL | cv2.WINDOW_GUI_NORMAL)
+            cv2.resizeWindow(TITLE, round(_HEIGHT * frame.shape[1] / frame.shape[0]), _HEIGHT)
+        view = self._session.update(frame, seconds)
+        self._latest, self._latest_at = (frame, view), time.monotonic()
+        for text in filter(None, [_SOUNDS.get(view.sound or ""), *view.say]):
+            self._say(text)
+        if news := _news(view):
+            typer.echo(news)
+            self._notify(news)
+
+    def refresh(self) -> bool:
+        """Draw the latest frame, and act on a key. False once the user wants to leave."""
+        if self._latest is None:
+            return True
+        frame, view = self._latest
+        if self._keys.name is not None:
+            view = replace(view, banner=f"Name, then Enter: {self._keys.name}_")
+        elif time.monotonic() - self._latest_at > _SILENT_SECONDS:
+            view = replace(view, banner="No picture. Reconnecting...")
+        footer = self._notice if time.monotonic() < self._notice_until else _HELP
+        picture = overlay.draw(frame, view, mirror=self._mirror, footer=footer)
+        cv2.imshow(TITLE, cv2.cvtColor(picture, cv2.COLOR_RGB2BGR))
+        try:
+            if (key := cv2.waitKey(1)) >= 0 and not self._keys.press(key, view):
+                return False
+        except FsctError as error:
+            self._notify(str(error))
+        return cv2.getWindowProperty(TITLE, cv2.WND_PROP_VISIBLE) != 0
+
+    def _notify(self, text: str) -> None:
+        self._notice, self._notice_until = text, time.monotonic() + _NOTICE_SECONDS
 
 
 def _news(view: View) -> str | None:

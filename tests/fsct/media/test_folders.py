@@ -4,6 +4,7 @@ import pytest
 
 import fsct
 from fsct.media import folders, formats
+from fsct.media.folders import Reason
 from tests import forms
 
 
@@ -19,6 +20,24 @@ def test_a_folder_gives_its_pictures_and_nothing_else(tmp_path):
     assert len(folders.scan(tmp_path, videos=True).files) == len(forms.same()) + 1
     with pytest.raises(fsct.FsctError, match="no subfolders with pictures"):
         folders.classes(tmp_path / "empty")
+
+
+def test_each_file_is_either_listed_or_left_out_with_its_reason(tmp_path):
+    photo, tiff = forms.same()["phone.jpg"], forms.same()["no extension"]
+    reasons = {
+        ".DS_Store": Reason.SYSTEM,
+        "._a.jpg": Reason.SYSTEM,
+        "Thumbs.db": Reason.SYSTEM,
+        "a.xmp": Reason.SIDECAR,
+        "A.CR2": Reason.RAW_COPY,
+        "notes.txt": Reason.NOT_MEDIA,
+        "me.mov": Reason.VIDEO,
+    }
+    unreadable = {"b.cr2": tiff, "c.jxl": b"\xff\x0a", "d.jp2": b"", "e.php": photo[:300]}
+    forms.write(tmp_path, dict.fromkeys(reasons, b"text") | unreadable | {"a.jpg": photo})
+    listing = folders.scan(tmp_path)
+    assert [path.name for path in listing.files] == ["a.jpg", *unreadable]
+    assert {left.path.name: left.reason for left in listing.left_out} == reasons
 
 
 @pytest.mark.parametrize("form", ["NFC", "NFD"])

@@ -1,12 +1,12 @@
 import io
 import json
+import re
 import struct
 import subprocess
 import sys
 import zlib
 
 import numpy as np
-import pillow_heif
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -117,7 +117,8 @@ def test_checking_a_whole_jpeg_or_png_decodes_nothing(tmp_path, monkeypatch):
 CAPPED = """
 import json, resource, sys
 import psutil
-from fsct import ImageError, images
+from fsct import ImageError
+from fsct.media import images
 
 room = psutil.Process().memory_info().vms + 100 * 2**20
 resource.setrlimit(resource.RLIMIT_AS, (room, room))
@@ -178,13 +179,88 @@ def test_a_low_limit_does_not_reach_other_threads_pictures(monkeypatch):
     assert limits == [Image.MAX_IMAGE_PIXELS]
 
 
-@pytest.mark.parametrize("text", [b"Exif", b"application/rdf+xml"])
-def test_a_heic_with_garbled_metadata_is_refused_before_pi_heif_crashes_on_it(text):
+def run(script, *arguments):
+    return subprocess.check_output([sys.executable, "-c", script, *arguments], text=True)
+
+
+READING = """
+import sys
+sys.modules.update(dict.fromkeys(sys.argv[1].split()))
+from fsct import ImageError
+from fsct.media import images
+
+for path in sys.argv[2:]:
+    try:
+        print(images.read(path).pixels.shape)
+    except ImageError as error:
+        print(error)
+"""
+
+
+def test_a_heic_with_garbled_metadata_does_not_crash_the_process(tmp_path):
     (exif := Image.Exif()).update({0x010F: "Phone"})
-    pillow_heif.from_pillow(PHOTO).save(file := io.BytesIO(), exif=exif.tobytes(), xmp=b"<x/>")
-    assert difference(images.read(file.getvalue()).pixels, PHOTO) < 3
-    with pytest.raises(fsct.ImageError, match="garbled"):
-        images.read(file.getvalue().replace(text, text[:-1] + b"\xb5", 1))
+    whole = encoded(PHOTO, "HEIC", exif=exif.tobytes(), xmp=b"<x/>")
+    garbled = {
+        f"{i}.heic": whole.replace(text, text[:-1] + b"\xb5", 1)
+        for i, text in enumerate([b"Exif", b"application/rdf+xml"])
+    }
+    for line in run(READING, "", *forms.write(tmp_path, garbled)).splitlines():
+        assert line == "(120, 160, 3)" or line.endswith("damaged or cut off")
+
+
+def test_without_its_extra_heic_gives_the_install_command_and_avif_is_read(tmp_path):
+    avif = encoded(PHOTO, "AVIF")
+    contents = {"a.jpg": encoded(PHOTO, "HEIC"), "b": avif, "c": avif[:8] + b"mif1" + avif[12:]}
+    refusal, *shapes = run(READING, "pillow_heif", *forms.write(tmp_path, contents)).splitlines()
+    assert re.search(r'a\.jpg: .*HEIC.*pip install "\.\[heif\]"', refusal)
+    assert shapes == ["(120, 160, 3)"] * 2
+
+
+JPEGS = [
+    {},
+    {"progressive": True},
+    {"restart_marker_blocks": 4},
+    {"optimize": True, "quality": 98, "subsampling": 0},
+]
+
+
+@pytest.mark.parametrize("options", JPEGS)
+@pytest.mark.parametrize("missing", [1, 2])
+def test_a_jpeg_that_lacks_only_its_end_marker_is_read(tmp_path, options, missing):
+    whole = encoded(PHOTO, "JPEG", **options)
+    (path,) = forms.write(tmp_path, {"a.jpg": whole[:-missing]})
+    images.check(path)
+    assert np.array_equal(images.read(path).pixels, images.read(whole).pixels)
+    assert not ImageFile.LOAD_TRUNCATED_IMAGES
+
+
+@pytest.mark.parametrize("options", JPEGS)
+@given(share=st.floats(0.01, 0.98))
+def test_a_jpeg_that_lacks_any_of_its_picture_is_refused(options, share):
+    whole = encoded(PHOTO, "JPEG", **options)
+    with pytest.raises(fsct.ImageError):
+        images.read(whole[: round(share * len(whole))])
+
+
+@pytest.mark.parametrize("options", JPEGS)
+def test_a_jpeg_that_is_cut_between_two_of_its_parts_is_refused(options):
+    whole = encoded(PHOTO, "JPEG", **options)
+    for marker in re.finditer(rb"\xff[\xc4\xd0-\xd7\xda]", whole):
+        with pytest.raises(fsct.ImageError):
+            images.read(whole[: marker.start()])
+
+
+@pytest.mark.parametrize("name", ["a.jp2", "a.j2k", "a.TGA", "a.qoi", "a.pcx"])
+def test_rarer_formats_are_read(tmp_path, name):
+    PHOTO.save(tmp_path / name)
+    assert difference(images.read(tmp_path / name).pixels, PHOTO) == 0
+
+
+def test_a_path_may_start_at_home(tmp_path, monkeypatch):
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(tmp_path))
+    PHOTO.save(tmp_path / "a.png")
+    assert difference(images.read("~/a.png").pixels, PHOTO) == 0
 
 
 def test_grey_rgba_and_strided_arrays_give_the_same_result(library):

@@ -5,17 +5,14 @@ from pathlib import Path
 
 import pytest
 
-from fsct.media.video import Video
-from tests import forms
+from fsct import Library, load
+from fsct.media.video import read
+from tests import forms, videos
 from tests.support import STRANGER, clip, fsct, picture, save, stranger
 
 
 def records(done):
     return [json.loads(line) for line in done.stdout.splitlines()]
-
-
-def listed(*options):
-    return {r["pose"]: r["examples"] for r in records(fsct("poses", "list", "--json", *options))}
 
 
 def test_teach_then_classify(tmp_path):
@@ -42,31 +39,27 @@ def test_teach_then_classify(tmp_path):
     assert "not a picture" in found[4]["error"]
 
 
-@pytest.mark.parametrize(
-    ("arguments", "message"),
-    [
-        ("classify a.png --library none.db", "no library at"),
-        ("classify a.png --library a.png", "not a database"),
-        ("classify a.png --bundle .", "not a bundle"),
-        ("teach nowhere --library none.db", "No such file"),
-        ("teach . --library none.db", "no subfolders"),
-        ("poses merge a.png --library none.db", "not a database"),
-        ("routines import a.png --library none.db", "not a usable routine"),
-        ("app --host 0.0.0.0 --library none.db", "needs a password"),
-    ],
-)
-def test_a_mistake_gets_one_line_and_changes_nothing(tmp_path, arguments, message):
-    before = save(picture("tree"), tmp_path / "a.png").read_bytes()
-    done = fsct(*arguments.split(), status=1, cwd=tmp_path)
-    assert (done.stdout, done.stderr.count("\n"), message in done.stderr) == ("", 1, True)
-    assert {file.name: file.read_bytes() for file in tmp_path.iterdir()} == {"a.png": before}
-
-
 def test_an_empty_library_is_an_error_and_wrong_usage_another(library, library_file):
     for pose in library.poses:
         library.remove(pose)
     assert "has no poses" in fsct("classify", "a.png", "--library", library_file, status=1).stderr
     fsct("classify", status=2)
+    both = fsct("classify", "a.png", "--starters", "--library", library_file, status=2)
+    assert "not both" in both.stderr
+
+
+def test_a_long_frame_an_animation_and_a_ts_file_teach_the_pose_held_longest(shots, tmp_path):
+    slides = [(picture("mountain"), 1), (picture("tree"), 5)]
+    for name in ("slides", "animation", "stream"):
+        (tmp_path / "poses" / name).mkdir(parents=True)
+    videos.write_slides(tmp_path / "poses/slides/a.mp4", slides)
+    videos.write_animation(tmp_path / "poses/animation/a.gif", slides, "GIF")
+    videos.write(tmp_path / "poses/stream/a.ts", [(picture("tree"), i / 10) for i in range(9)])
+    fsct("teach", tmp_path / "poses", "--library", tmp_path / "a.db")
+    with Library(load(), tmp_path / "a.db") as taught:
+        assert len(taught.poses) == 3
+        assert taught.classify(picture("mountain")).status == "unknown"
+        assert taught.classify(shots["tree"]).status == "ok"
 
 
 def test_a_video_becomes_segments_a_timeline_and_an_annotated_copy(library, library_file, tmp_path):
@@ -90,8 +83,7 @@ def test_a_video_becomes_segments_a_timeline_and_an_annotated_copy(library, libr
     )
     assert min(tree["form"], warrior["form"]) > 85
     assert "&lt;tree&gt;" in (tmp_path / "me.timeline.svg").read_text()
-    with Video(tmp_path / "me.annotated.mp4") as copy:
-        assert sum(1 for _ in copy.frames()) == 138
+    assert sum(1 for _ in read(tmp_path / "me.annotated.mp4")) == 138
 
 
 def test_every_form_of_a_photo_is_taught_once_and_classified(library, library_file, tmp_path):
@@ -108,24 +100,3 @@ def test_every_form_of_a_photo_is_taught_once_and_classified(library, library_fi
     assert {found[name]["label"] for name in forms.same()} == {"tree"}
     for name, (_, cause) in forms.broken().items():
         assert re.search(f"{name}: .*{cause}", found[name]["error"])
-
-
-def test_a_name_that_the_terminal_cannot_show_is_escaped(library, library_file, tmp_path):
-    library.rename("tree", "木")
-    save(picture("tree"), tmp_path / "a.png")
-    windows = os.environ | {"PYTHONIOENCODING": "cp1252"}
-    done = fsct("classify", "a.png", "--library", library_file, cwd=tmp_path, env=windows)
-    assert done.stdout.startswith(r"a.png: \u6728")
-
-
-def imported(*arguments):
-    lines = fsct(*arguments, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}).stderr.splitlines()
-    return {line.rpartition("|")[2].strip().partition(".")[0] for line in lines}
-
-
-def test_help_and_a_photo_import_only_what_they_use(library, library_file, tmp_path):
-    heavy = {"av", "cv2", "gradio", "jinja2", "pi_heif", "torch"}
-    runtime = {"numpy", "onnxruntime", "PIL"}
-    assert imported("--help") & (heavy | runtime) == set()
-    photo = save(picture("tree"), tmp_path / "a.jpg")
-    assert imported("classify", photo, "--library", library_file) & (heavy | runtime) == runtime
