@@ -11,14 +11,15 @@ from fsct.coaching.holds import Hold, HoldTimer
 from fsct.library.recogniser import Recogniser
 from fsct.result import Result
 
-# Seconds.
-CUE_GAP = 5.0
-# For `Library.tracker`. The fast network's limbs are off by up to 20 degrees: too much for a cue.
+# All are seconds.
+CUE_GAP = 5.0  # between two spoken cues
+# Between runs of the full network. The fast one's limbs are off by up to 20 degrees, too much for
+# a cue.
 STUDY_EVERY = 0.25
-_CUE_AFTER = 1.0  # that a fault lasts before it is mentioned, and is gone before it is dropped
-_SMOOTHING = 0.15  # of the landmarks that form is judged on
-_LIBRARY_AGE = 0.5  # that another process's edit may go unnoticed
-_DROPOUT = 0.25  # without a person before the label goes
+_CUE_DELAY = 1.0  # a fault must last this long to be mentioned, and be gone as long to be dropped
+_SMOOTHING = 0.15  # the time constant of the landmarks that form is judged on
+_DROPOUT = 0.25  # the label outlasts a person's absence by this long
+_LIBRARY_DELAY = 0.5  # another process's edit to the library shows within this time
 
 
 @dataclass(frozen=True)
@@ -41,26 +42,28 @@ class Coach:
         self._revision: int | None = None
         self._references: dict[str, Reference | None] = {}
         self.timer = HoldTimer()
-        self._last, self._seen_at = Result("no_person"), -math.inf
-        self._body: np.ndarray | None = None
-        self._body_at = self._studied_at = -math.inf
-        self._assessed: tuple[object, object, Form | None] = None, None, None
-        self._fault: Cue | None = None
+        self._last_seen = Result("no_person")
+        self._seen_at = -math.inf
+        self._body: np.ndarray | None = None  # smoothed
+        self._body_at = -math.inf
+        self._studied_at = -math.inf
+        self._forms: dict[str, Form | None] = {}  # of this body, by pose
+        self._fault: Cue | None = None  # becomes the cue if it lasts
         self._fault_since = 0.0
         self._cue: Cue | None = None
         self._cue_at = -math.inf
 
     def update(self, result: Result, seconds: float, only: str | None = None) -> Feedback:
-        """With `only`, no other pose is judged: a routine has no use for cues on the way."""
+        """With `only`, no other pose is judged, so a routine gives no cues between its steps."""
         if result.status == "no_person":
             self._body = None
             if seconds - self._seen_at < _DROPOUT:
-                result = replace(self._last, body=None, studied=None)
+                result = replace(self._last_seen, body=None, studied=None)
         else:
             self._smooth(result, seconds)
-            self._last, self._seen_at = result, seconds
+            self._last_seen, self._seen_at = result, seconds
         judged = result.label if only in (None, result.label) else None
-        form = self._assess(self._reference(judged) if judged else None)
+        form = self._assess(judged) if judged else None
         announce = self._choose_cue(form, seconds)
         ended = self.timer.update(result.label, seconds, form.score if form else None)
         return Feedback(
@@ -68,41 +71,39 @@ class Coach:
         )
 
     def _smooth(self, result: Result, seconds: float) -> None:
-        """Form is judged on the better network's landmarks, as long as they keep coming."""
+        """Form is judged on the full network's landmarks, as long as they keep coming."""
         body = result.body
         if result.studied is not None:
             body, self._studied_at = result.studied, seconds
         elif self._body is not None and seconds - self._studied_at < 3 * STUDY_EVERY:
             return
         if body is not None and self._body is not None:
-            body = body + (self._body - body) * math.exp(
-                min(self._body_at - seconds, 0) / _SMOOTHING
-            )
+            kept = math.exp(min(self._body_at - seconds, 0) / _SMOOTHING)
+            body = body + (self._body - body) * kept
         self._body, self._body_at = body, seconds
+        self._forms.clear()
 
-    def _assess(self, reference: Reference | None) -> Form | None:
-        """The body changes only when the better network has looked, so most frames reuse this."""
-        if reference is None or self._body is None:
+    def _assess(self, pose: str) -> Form | None:
+        """The body changes only when the full network has run, so most frames reuse a form."""
+        if self._body is None:
             return None
-        if reference is not self._assessed[0] or self._body is not self._assessed[1]:
-            self._assessed = reference, self._body, reference.assess(self._body)
-        return self._assessed[2]
-
-    def _reference(self, pose: str) -> Reference | None:
-        if (revision := self._library.prototypes(_LIBRARY_AGE).revision) != self._revision:
-            self._revision, self._references = revision, {}
+        if (revision := self._library.prototypes(_LIBRARY_DELAY).revision) != self._revision:
+            self._revision, self._references, self._forms = revision, {}, {}
         if pose not in self._references:
             bodies = self._library.bodies(pose)
             self._references[pose] = Reference(bodies) if bodies else None
-        return self._references[pose]
+        if pose not in self._forms:
+            reference = self._references[pose]
+            self._forms[pose] = reference.assess(self._body) if reference else None
+        return self._forms[pose]
 
     def _choose_cue(self, form: Form | None, seconds: float) -> bool:
-        # Of two faults that are about as large, stay with one.
+        """Returns whether to speak it. It stays with one fault for as long as that lasts."""
         faults = form.cues if form else []
         if self._fault not in faults and (faults or self._fault):
             self._fault, self._fault_since = form.cue if form else None, seconds
         fault = self._fault
-        lasting = seconds - self._fault_since >= _CUE_AFTER
+        lasting = seconds - self._fault_since >= _CUE_DELAY
         if form is None or (lasting and fault != self._cue):
             self._cue = None
         if fault is None or not lasting or seconds - self._cue_at < CUE_GAP:

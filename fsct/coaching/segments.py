@@ -29,7 +29,8 @@ class Segmenter:
         self._segments: list[Segment] = []
         self._hold: Hold | None = None
         self._scores: Counter[str] = Counter()
-        self._match, self._frames = 0.0, 0
+        self._match = 0.0
+        self._frames = 0
         self.saw_person = False
 
     def update(self, result: Result, seconds: float) -> Feedback:

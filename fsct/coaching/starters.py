@@ -14,7 +14,7 @@ ROUTINE_ID = "beginner"
 
 
 @dataclass(frozen=True)
-class About:
+class Description:
     sanskrit: str
     advanced: bool
 
@@ -37,8 +37,8 @@ def find(name: str) -> str:
     raise FsctError(f"There is no starter pose “{name}”.")
 
 
-def about(pose: str) -> About:
-    return About(**_document()["about"][pose])
+def about(pose: str) -> Description:
+    return Description(**_document()["about"][pose])
 
 
 def routine() -> Routine:

@@ -12,20 +12,25 @@ from fsct.errors import LibraryError
 _WAIT = 30  # seconds, for another process to finish writing
 _SETTINGS = (
     "trusted_schema = OFF",
+    "ignore_check_constraints = ON",  # fsct makes none, and runs no expression from a file
     "foreign_keys = ON",
     "secure_delete = ON",
     # Below EXTRA, a power cut just after a commit can bring its journal back, and so undo it.
     "synchronous = EXTRA",
 )
-# By SQLite's message, since Python 3.10 gives no error code.
+_DAMAGED = "{} is damaged: a part of it cannot be read."
+# By the start of SQLite's message, since Python 3.10 gives no error code.
 _CAUSES = {
     "file is not a database": "{} is not a pose library.",
-    "database disk image is malformed": "{} is damaged: a part of it cannot be read.",
+    "database disk image is malformed": _DAMAGED,
+    "malformed database schema": _DAMAGED,
+    "Could not decode": _DAMAGED,
     "attempt to write a readonly database": "Cannot change {}: it or its folder is read-only.",
     "database or disk is full": "Cannot change {}: the disk is full.",
     "database is locked": "{} is busy in another program. Try again when that has finished.",
     "unable to open database file": "Cannot open {}: it is a folder, or you have no permission.",
     "disk I/O error": "Cannot use {}: the disk is full, or failed to read or write.",
+    "Cannot operate on a closed database": "Cannot use {}: it has been closed.",
 }
 
 
@@ -89,10 +94,11 @@ class Database:
         try:
             yield
         except sqlite3.Error as error:
-            if message := _CAUSES.get(str(error)):
-                raise LibraryError(message.format(self.name)) from error
+            for start, message in _CAUSES.items():
+                if str(error).startswith(start):
+                    raise LibraryError(message.format(self.name)) from error
             raise LibraryError(f"Cannot use {self.name}: {error}") from error
         except UnicodeDecodeError as error:
-            raise LibraryError(f"{self.name} is damaged: a part of it cannot be read.") from error
+            raise LibraryError(_DAMAGED.format(self.name)) from error
         except OSError as error:
             raise LibraryError(f"Cannot use {self.name}: {error.strerror}.") from error

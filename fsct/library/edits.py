@@ -1,9 +1,9 @@
 """Each kind of edit to a library, with what reverses it.
 
-An edit finds its pose again by the ids of examples, which a rename keeps and SQLite never reuses.
+An edit finds its pose again by its examples, which a rename keeps. SQLite never reuses their ids.
 """
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 from fsct.library.example import Example
@@ -28,16 +28,19 @@ class PoseBefore:
     """A pose just before an edit. `namesakes` are other poses that had its name in another case."""
 
     name: str
-    ids: list[int] = field(default_factory=list)
-    namesakes: list[str] = field(default_factory=list)
+    digests: dict[int, str]  # by example id
+    namesakes: list[str]
 
     @classmethod
     def of(cls, tables: Tables, pose: str) -> "PoseBefore":
-        return cls(pose, tables.ids(pose), [n for n in tables.spellings(pose) if n != pose])
+        return cls(pose, tables.digests(pose), [n for n in tables.spellings(pose) if n != pose])
 
     def current_name(self, tables: Tables) -> str | None:
-        """None if all of its examples are gone."""
-        return next(filter(None, map(tables.pose_of, self.ids)), None)
+        """None if all of its examples are gone. An id alone could be another library's."""
+        for key, digest in self.digests.items():
+            if (pose := tables.pose_of(key)) and tables.find_example(pose, digest) == key:
+                return pose
+        return None
 
     def successors(self, tables: Tables) -> list[str]:
         """The poses that have its name now, apart from those that shared it all along."""
@@ -78,7 +81,7 @@ class ExamplesRemoved:
         done = False
         for example in self.examples:
             example = replace(example, pose=name)
-            if (duplicate := tables.duplicate_of(example)) is None:
+            if (duplicate := tables.find_example(example.pose, example.digest)) is None:
                 tables.insert(example, keep_id=True)
                 done = True
             else:
@@ -136,7 +139,7 @@ class DocumentWritten:
 
 def add_example(tables: Tables, example: Example) -> list[Edit]:
     """Store it, unless its pose has it already: then it only gains a picture that it lacks."""
-    if (duplicate := tables.duplicate_of(example)) is None:
+    if (duplicate := tables.find_example(example.pose, example.digest)) is None:
         return [ExampleAdded(tables.insert(example), example.pose)]
     return [PictureAdded(duplicate)] if tables.add_picture(duplicate, example.picture) else []
 

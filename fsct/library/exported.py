@@ -3,17 +3,20 @@
 import json
 import os
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from fsct.bundle.graphs import POSES
+from fsct.bundle.manifest import Manifest
+from fsct.library.documents import MALFORMED
 from fsct.errors import LibraryError
 from fsct.library.names import clean_name
 from fsct.library.prototypes import Prototypes
 from fsct.library.recogniser import Recogniser
 from fsct.library.tables import MAX_POSES
 from fsct.model import Model
-from fsct.system.paths import replacing
+from fsct.system.paths import expanded, replacing
 
 FORMAT = 1
 
@@ -23,33 +26,38 @@ class ExportedPoses(Recogniser):
 
     def __init__(self, model: Model, path: str | os.PathLike[str] | None = None) -> None:
         super().__init__(model)
-        manifest = model.manifest
-        path = Path(path or model.bundle.folder / POSES)
+        path = expanded(path) if path else model.bundle.folder / POSES
         try:
-            document = json.loads(path.read_bytes())
-            if (version := document["fsct_poses"]) != FORMAT:
-                raise LibraryError(f"{path} has poses format {version!r}; upgrade fsct")
-            if document["fingerprint"] != manifest.fingerprint:
-                raise LibraryError(
-                    f"{path} belongs to bundle {document['fingerprint']}, not to "
-                    f"{manifest.fingerprint}; export the library again with this model"
-                )
-            if len({*document["labels"]}) > MAX_POSES:
-                raise LibraryError(f"{path} has more than {MAX_POSES:,} poses")
-            rows: dict[str, list[list[float]]] = {}
-            for label, row in zip(document["labels"], document["prototypes"], strict=True):
-                if np.shape(row) != (manifest.width,) or not np.isfinite(row).all():
-                    raise ValueError(f"a row of {label!r} is not {manifest.width} numbers")
-                rows.setdefault(clean_name(label), []).append(row)
+            rows = _rows_by_pose(json.loads(path.read_bytes()), model.manifest)
         except OSError as error:
-            raise LibraryError(f"{path}: {error.strerror}") from error
-        except (ValueError, KeyError, TypeError, RecursionError) as error:
-            cause = repr(error)[:200]  # that of a decoding error holds the whole file
-            raise LibraryError(f"{path} is not a file of exported poses ({cause})") from error
-        self._table = Prototypes({k: np.array(v, "f") for k, v in rows.items()}, manifest.width)
+            raise LibraryError(f"Cannot read {path}: {error.strerror}.") from error
+        except LibraryError as error:
+            raise LibraryError(f"Cannot use {path}. {error}") from error
+        except MALFORMED as error:
+            raise LibraryError(f"{path} is damaged, or is not a file of exported poses.") from error
+        self._table = Prototypes(rows, model.manifest.width)
 
     def prototypes(self, max_age: float = 0) -> Prototypes:
         return self._table
+
+
+def _rows_by_pose(document: Any, manifest: Manifest) -> dict[str, np.ndarray]:
+    if document["fsct_poses"] != FORMAT:
+        raise LibraryError("It was written by a newer fsct; upgrade fsct to open it.")
+    if document["fingerprint"] != manifest.fingerprint:
+        raise LibraryError(
+            f"It belongs to bundle {document['fingerprint']}, not to {manifest.fingerprint}."
+            " Export the library again with this model."
+        )
+    if len(set(document["labels"])) > MAX_POSES:
+        raise LibraryError(f"It has more than {MAX_POSES:,} poses.")
+    rows: dict[str, list[list[float]]] = {}
+    for label, row in zip(document["labels"], document["prototypes"], strict=True):
+        pose = clean_name(label)
+        if np.shape(row) != (manifest.width,) or not np.isfinite(row).all():
+            raise ValueError(f"a prototype of {pose} is not {manifest.width} numbers")
+        rows.setdefault(pose, []).append(row)
+    return {pose: np.array(own, np.float32) for pose, own in rows.items()}
 
 
 def write(poses: Recogniser, path: Path) -> None:
@@ -60,5 +68,5 @@ def write(poses: Recogniser, path: Path) -> None:
         "labels": table.labels,
         "prototypes": table.rows.tolist() if table.labels else [],
     }
-    with replacing(path) as draft:
+    with replacing(expanded(path)) as draft:
         draft.write_text(json.dumps(document, ensure_ascii=False), encoding="utf-8")

@@ -86,6 +86,10 @@ class Tables(Database):
         rows = self.run(query, pose, -1 if newest is None else newest)
         return [key for (key,) in reversed(rows)]
 
+    def digests(self, pose: str) -> dict[int, str]:
+        """By example id, oldest first."""
+        return dict(sorted(self.run("SELECT id, digest FROM examples WHERE pose = ?", pose)))
+
     def last_id(self) -> int:
         """The highest that an example has had. Later examples get higher ones."""
         return self.run("SELECT coalesce(max(seq), 0) FROM sqlite_sequence")[0][0]
@@ -122,10 +126,8 @@ class Tables(Database):
         query = "SELECT body FROM examples WHERE pose = ? AND body IS NOT NULL ORDER BY id"
         return [_body(blob) for (blob,) in self.run(query, pose)]
 
-    def duplicate_of(self, example: Example) -> int | None:
-        """The id under which the example's pose has it already."""
-        query = "SELECT id FROM examples WHERE pose = ? AND digest = ?"
-        rows = self.run(query, example.pose, example.digest)
+    def find_example(self, pose: str, digest: str) -> int | None:
+        rows = self.run("SELECT id FROM examples WHERE pose = ? AND digest = ?", pose, digest)
         return rows[0][0] if rows else None
 
     def insert(self, example: Example, *, keep_id: bool = False) -> int:

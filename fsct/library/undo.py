@@ -38,7 +38,7 @@ def reverse(change: Change, tables: Tables) -> tuple[bool, str]:
     with tables.transaction():
         reversals = [edit.reverse(tables) for edit in reversed(change.edits)]
     notes = list(dict.fromkeys(reversal.note for reversal in reversals if reversal.note))
-    notes = notes[:_MAX_NOTES]
+    del notes[_MAX_NOTES:]
     if not any(reversal.done for reversal in reversals):
         return False, " ".join(["Nothing was undone.", *notes])
     lead = "Undone:" if all(reversal.done for reversal in reversals) else "Partly undone:"

@@ -79,10 +79,11 @@ class UndoFile:
             about = json.loads(text or b"")
             old, new = map(clean_name, about["renamed"] or [examples[0].pose] * 2)
             if "pose" in about:
-                pose = PoseBefore(**about["pose"])
+                digests = {int(key): str(d) for key, d in about["pose"]["digests"].items()}
+                pose = PoseBefore(old, digests, list(about["pose"]["namesakes"]))
             else:  # version 0.3.0 kept no ids, so its pose is known by name alone
                 tables = self._library._tables
-                pose = replace(PoseBefore.of(tables, old), ids=tables.ids(new))
+                pose = replace(PoseBefore.of(tables, old), digests=tables.digests(new))
                 examples = [replace(example, id=0) for example in examples]
             if about["renamed"]:
                 edit = PoseRenamed(pose, new)

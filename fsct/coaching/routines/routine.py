@@ -1,26 +1,28 @@
-"""A routine with its poses, and the file in which it travels. See docs/libraries.md."""
+"""A routine with its poses, and the file in which it is shared. See docs/libraries.md."""
 
 import json
+import os
 import uuid
-from dataclasses import asdict, dataclass, field, replace
-from pathlib import Path
+from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any
 
 import numpy as np
 
 from fsct.errors import FsctError
 from fsct.library.library import Library
-from fsct.library.names import clean_name, look_up
+from fsct.library.names import MAX_NAME, clean_name, look_up
 from fsct.model import Model
 from fsct.skeleton import COLUMNS, LANDMARKS
-from fsct.system.paths import replacing
+from fsct.system.paths import expanded, replacing
 
 FORMAT = 1
 MAX_BYTES = 50 * 2**20
-MAX_STEPS, MAX_SECONDS = 500, 3600
+MAX_STEPS = 500
+MAX_SECONDS = 3600  # of a step
 SIDES = ("left", "right")
+_MAX_COORDINATE = 1e6
 
-Poses = dict[str, list[np.ndarray]]
+Poses = dict[str, list[np.ndarray]]  # each pose's bodies
 
 
 @dataclass(frozen=True)
@@ -34,13 +36,15 @@ class Step:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "pose", clean_name(self.pose))
-        object.__setattr__(self, "side", (self.side or "").strip().lower() or None)
+        object.__setattr__(self, "side", str(self.side or "").strip().lower() or None)
         if not isinstance(self.seconds, int | float) or not 1 <= self.seconds <= MAX_SECONDS:
-            raise FsctError(f"{self.pose!r} needs 1 to {MAX_SECONDS} seconds, not {self.seconds!r}")
+            raise FsctError(
+                f"Enter the seconds for “{self.pose}” as a number from 1 to {MAX_SECONDS}."
+            )
         if not isinstance(self.timed, bool):
-            raise FsctError(f"timed is true or false, not {self.timed!r}")
+            raise FsctError(f"“timed” for “{self.pose}” must be true or false, without quotes.")
         if self.side not in (None, *SIDES):
-            raise FsctError(f"the side of {self.pose!r} is left, right or none, not {self.side!r}")
+            raise FsctError(f"The side of “{self.pose}” must be left or right, or be left out.")
 
     @property
     def title(self) -> str:
@@ -58,16 +62,11 @@ class Routine:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "name", clean_name(self.name))
-        if not 1 <= len(self.steps) <= MAX_STEPS:
-            raise FsctError(f"a routine needs 1 to {MAX_STEPS} steps, not {len(self.steps)}")
-        steps = [replace(s, pose=look_up(s.pose, self.poses) or s.pose) for s in self.steps]
-        object.__setattr__(self, "steps", steps)
-        for step in steps:
-            if not step.timed and not self.poses.get(step.pose):
-                raise FsctError(
-                    f"There is no example of the pose “{step.pose}”. Teach it first,"
-                    " or make the step a timed one."
-                )
+        if not self.steps:
+            raise FsctError("Add a step to the routine.")
+        if len(self.steps) > MAX_STEPS:
+            raise FsctError(f"A routine can have up to {MAX_STEPS} steps.")
+        object.__setattr__(self, "steps", [with_known_pose(s, self.poses) for s in self.steps])
 
     def document(self) -> dict[str, Any]:
         return {
@@ -80,43 +79,73 @@ class Routine:
 
     @classmethod
     def from_document(cls, document: Any) -> "Routine":
-        document = _fields(document, "fsct_routine")
-        if (version := document["fsct_routine"]) != FORMAT:
-            raise FsctError(f"it has routine format {version!r}, not {FORMAT}; upgrade fsct")
-        steps = [Step(**_fields(step, "pose", "seconds")) for step in document["steps"]]
-        return cls(
-            document["name"], steps, read_poses(document["poses"]), clean_name(document["id"])
-        )
+        document = _with_lower_case_keys(document)
+        if "fsct_routine" not in document:
+            raise FsctError("Choose a file that was exported as a routine.")
+        if document["fsct_routine"] != FORMAT:
+            raise FsctError("It was written by a newer fsct; upgrade fsct to open it.")
+        key, name = _field(document, "id", str), _field(document, "name", str)
+        if not 0 < len(key.strip()) <= MAX_NAME:
+            raise FsctError(f"“id” must have 1 to {MAX_NAME} characters.")
+        steps = [_step(given, n) for n, given in enumerate(_field(document, "steps", list), 1)]
+        return cls(name, steps, read_poses(_field(document, "poses", dict)), clean_name(key))
 
-    def write(self, path: Path) -> None:
-        with replacing(path) as draft:
+    def write(self, path: str | os.PathLike[str]) -> None:
+        with replacing(expanded(path)) as draft:
             draft.write_text(json.dumps(self.document(), ensure_ascii=False), encoding="utf-8")
 
     @classmethod
-    def read(cls, path: Path) -> "Routine":
+    def read(cls, path: str | os.PathLike[str]) -> "Routine":
+        path = expanded(path)
+        unusable = f"{path.name} is not a usable routine."
         try:
             if path.stat().st_size > MAX_BYTES:
-                raise FsctError(f"it is larger than {MAX_BYTES >> 20} MB")
+                raise FsctError(f"It is larger than {MAX_BYTES >> 20} MB.")
             return cls.from_document(json.loads(path.read_bytes()))
         except OSError as error:
-            raise FsctError(f"{path}: {error.strerror}") from error
+            raise FsctError(f"Cannot read {path}: {error.strerror}.") from error
+        except FsctError as error:
+            raise FsctError(f"{unusable} {error}") from error
         except json.JSONDecodeError as error:
-            raise FsctError(f"{path.name} is not a usable routine: bad JSON ({error})") from error
-        except KeyError as error:
-            raise FsctError(f"{path.name} is not a routine: it has no {error}") from error
-        except (FsctError, ValueError, TypeError, AttributeError, RecursionError) as error:
-            raise FsctError(f"{path.name} is not a usable routine: {error}") from error
+            place = f"line {error.lineno}, column {error.colno}"
+            raise FsctError(f"{unusable} Its JSON has a mistake at {place}.") from error
+        except (ValueError, RecursionError) as error:
+            raise FsctError(f"{unusable} It is not JSON text in UTF-8.") from error
 
 
-def _fields(given: Any, *needed: str) -> dict[str, Any]:
-    """An object of the file, whose keys may have been typed in any letter case."""
-    found = {key.lower(): value for key, value in given.items()} if isinstance(given, dict) else {}
-    if missing := [key for key in needed if key not in found]:
-        raise KeyError(missing[0])
-    for key in found.keys() & {"id", "name", "pose"}:
-        if not isinstance(found[key], str):
-            raise FsctError(f"{key!r} is text in quotes, not {json.dumps(found[key])}")
-    return found
+def with_known_pose(step: Step, poses: Poses) -> Step:
+    """The step, with its pose spelled as in `poses`. Only a timed step can do without one."""
+    pose = look_up(step.pose, poses) or step.pose
+    if not step.timed and not poses.get(pose):
+        raise FsctError(
+            f"There is no example of the pose “{pose}”. Teach it first,"
+            " or make the step a timed one."
+        )
+    return replace(step, pose=pose)
+
+
+def _step(given: Any, number: int) -> Step:
+    given = _with_lower_case_keys(given)
+    try:
+        if unknown := sorted(given.keys() - {known.name for known in fields(Step)}):
+            raise FsctError(f"“{unknown[0]}” is not one of pose, seconds, side and timed.")
+        _field(given, "pose", str)
+        return Step(**{"seconds": None} | given)
+    except FsctError as error:
+        raise FsctError(f"Step {number}: {error}") from error
+
+
+def _with_lower_case_keys(given: Any) -> dict[str, Any]:
+    return {key.lower(): value for key, value in given.items()} if isinstance(given, dict) else {}
+
+
+def _field(document: dict[str, Any], key: str, kind: type) -> Any:
+    if key not in document:
+        raise FsctError(f"“{key}” is missing.")
+    if not isinstance(document[key], kind):
+        form = {str: "text in quotes", list: "a list in [ ]", dict: "an object in { }"}[kind]
+        raise FsctError(f"“{key}” must be {form}.")
+    return document[key]
 
 
 def write_poses(poses: Poses) -> dict[str, list[Any]]:
@@ -124,21 +153,27 @@ def write_poses(poses: Poses) -> dict[str, list[Any]]:
 
 
 def read_poses(document: dict[str, Any]) -> Poses:
-    poses = {}
-    for pose, examples in document.items():
-        bodies = np.array(examples, np.float32)
-        if bodies.shape[1:] != (LANDMARKS, COLUMNS) or not (np.abs(bodies) < 1e6).all():
-            raise FsctError(
-                f"the examples of {pose!r} are not {LANDMARKS} x {COLUMNS} numbers each"
-            )
-        poses[clean_name(pose)] = list(bodies)
+    poses: Poses = {}
+    for name, examples in document.items():
+        pose = clean_name(name)
+        problem = f"The examples of “{pose}” must be {LANDMARKS} x {COLUMNS} numbers each."
+        try:
+            bodies = np.array(examples, float)
+        except (ValueError, TypeError, OverflowError) as error:
+            raise FsctError(problem) from error
+        if bodies.shape[1:] != (LANDMARKS, COLUMNS) or not (abs(bodies) < _MAX_COORDINATE).all():
+            raise FsctError(problem)
+        poses.setdefault(pose, []).extend(bodies.astype(np.float32))
     return poses
 
 
 def library_of(model: Model, poses: Poses) -> Library:
     """A library in memory, apart from the user's own."""
     if poses and not model.manifest.finds_people:
-        raise FsctError("starter poses and routines are landmarks, which this bundle cannot use")
+        raise FsctError(
+            "Starter poses and routines need a bundle that finds people, such as the default one."
+            " This bundle classifies whole pictures."
+        )
     library = Library(model)
     library.restore(
         library.example_from(pose, model.recall(body)) for pose in poses for body in poses[pose]

@@ -1,4 +1,4 @@
-"""Lead someone through a routine by ear."""
+"""Lead someone through a routine, with spoken prompts and sounds."""
 
 from dataclasses import dataclass
 
@@ -7,15 +7,15 @@ from fsct.coaching.history import Entry, Practice
 from fsct.coaching.holds import REPETITION, WOBBLE
 from fsct.coaching.routines.routine import Routine, Step
 
-# Seconds.
-PATIENCE = 20.0  # in view but not in the pose, before moving on
-_AWAY = 1.5  # out of view, before pausing
-_GONE = 180.0  # paused, before ending
+# All are seconds.
+PATIENCE = 20.0  # a step is skipped after this long in view but not in the pose
+_PAUSE_AFTER = 1.5  # out of view
+_END_AFTER = 180.0  # out of view
 _LONGEST_FRAME = 1.0  # a longer gap is a stalled camera, and does not count as practice
 
 
 @dataclass(frozen=True)
-class Call:
+class Prompt:
     """What to say, and which `sound` to make: "start", "end" or "done"."""
 
     say: str | None = None
@@ -23,21 +23,26 @@ class Call:
 
 
 class Run:
+    """One pass through a routine. Feed it the coach's feedback on each frame."""
+
     def __init__(self, routine: Routine) -> None:
         self.routine = routine
         self.practice = Practice(routine.name, len(routine.steps))
         self.index = 0
         self.finished = False
-        self._last: float | None = None
+        self._last_frame: float | None = None
         self._clock = 0.0
         self._side: bool | None = None  # the side that was last seen in the pose
-        self._side_held: bool | None = None
-        self._begin()
+        self._side_held: bool | None = None  # the side that the step before used up
+        self._begin_step()
 
-    def _begin(self) -> None:
+    def _begin_step(self) -> None:
         self.holding = self.paused = False
-        self._start, self._out = self._clock, WOBBLE
-        self._held = self._missing = self._away = 0.0
+        self._start = self._clock
+        self._held = 0.0
+        self._out_of_pose = WOBBLE  # seconds since the pose was last seen
+        self._waited = 0.0  # seconds that count against PATIENCE
+        self._away = 0.0  # seconds out of view
         self._scores: list[int] = []
 
     @property
@@ -48,25 +53,25 @@ class Run:
     def remaining(self) -> float:
         return max(self.step.seconds - self._held, 0)
 
-    def update(self, feedback: Feedback, seconds: float) -> Call:
-        if self._last is None:
-            self._last = seconds
-            return Call(self._announcement())
-        passed, self._last = min(max(seconds - self._last, 0), _LONGEST_FRAME), seconds
+    def update(self, feedback: Feedback, seconds: float) -> Prompt:
+        if self._last_frame is None:
+            self._last_frame = seconds
+            return Prompt(self._announcement())
+        passed, self._last_frame = min(max(seconds - self._last_frame, 0), _LONGEST_FRAME), seconds
         self._clock += passed
-        if not self.step.timed and (call := self._pause(feedback, passed)):
-            return call
-        self._sense(feedback, passed)
+        if not self.step.timed and (prompt := self._pause(feedback, passed)):
+            return prompt
+        self._count_time(feedback, passed)
         if self._held >= self.step.seconds:
             return self._advance("timed" if self.step.timed else "held")
-        if self._missing >= PATIENCE:
+        if self._waited >= PATIENCE:
             return self._advance("skipped")
         if self._held >= REPETITION and not self.holding:
             self.holding = True
-            return Call(sound="start")
-        return Call()
+            return Prompt(sound="start")
+        return Prompt()
 
-    def skip(self) -> Call:
+    def skip(self) -> Prompt:
         return self._advance("skipped")
 
     def stop(self) -> None:
@@ -75,35 +80,35 @@ class Run:
             self._record("skipped")
         self.finished = True
 
-    def _pause(self, feedback: Feedback, passed: float) -> Call | None:
+    def _pause(self, feedback: Feedback, passed: float) -> Prompt | None:
         if feedback.result.status != "no_person":
             resumed, self.paused, self._away = self.paused, False, 0.0
-            return Call(f"Welcome back. {self.step.title}.") if resumed else None
+            return Prompt(f"Welcome back. {self.step.title}.") if resumed else None
         self._away += passed
-        if self._away >= _GONE:
+        if self._away >= _END_AFTER:
             self.stop()
-            return Call("I have ended the routine.", "done")
-        if self._away >= _AWAY and not self.paused:
+            return Prompt("I have ended the routine.", "done")
+        if self._away >= _PAUSE_AFTER and not self.paused:
             self.paused = True
-            return Call("Paused. Step into view to go on.")
-        return Call()
+            return Prompt("Paused. Step into view to go on.")
+        return Prompt()
 
-    def _sense(self, feedback: Feedback, passed: float) -> None:
+    def _count_time(self, feedback: Feedback, passed: float) -> None:
         form, in_pose = feedback.form, feedback.result.label == self.step.pose
         # After one side of a pose, staying put is not the other side.
         if not in_pose or (form and form.other_side != self._side_held):
             self._side_held = None
         if self.step.timed or (in_pose and self._side_held is None):
-            self._out = 0.0
-            self._missing = 0.0 if self.holding else self._missing
+            self._out_of_pose = 0.0
+            self._waited = 0.0 if self.holding else self._waited
             self._side = form.other_side if form else None
             self._scores += [form.score] if form and not self.step.timed else []
         else:
-            self._out += passed
-        if self._out < (WOBBLE if self.holding else 1e-9):
+            self._out_of_pose += passed
+        if self._out_of_pose < (WOBBLE if self.holding else 1e-9):
             self._held += passed
         else:
-            self._missing += passed
+            self._waited += passed
             if not self.holding:
                 self._held = 0.0
 
@@ -113,17 +118,17 @@ class Run:
         entry = Entry(self.step.pose, self.step.side, self._start, self._clock, held, form, outcome)
         self.practice.entries.append(entry)
 
-    def _advance(self, outcome: str) -> Call:
+    def _advance(self, outcome: str) -> Prompt:
         self._record(outcome)
         lead, done = "Let's move on. " if outcome == "skipped" else "", self.step
         if self.index + 1 == len(self.routine.steps):
             self.finished = True
-            return Call("That is the end of the routine. Well done.", "done")
+            return Prompt("That is the end of the routine. Well done.", "done")
         self.index += 1
-        self._begin()
+        self._begin_step()
         changes_side = done.pose == self.step.pose and done.side != self.step.side
         self._side_held = self._side if changes_side and outcome == "held" else None
-        return Call(lead + self._announcement(), None if outcome == "skipped" else "end")
+        return Prompt(lead + self._announcement(), None if outcome == "skipped" else "end")
 
     def _announcement(self) -> str:
         return f"{self.step.title}. {self.step.seconds:g} seconds."

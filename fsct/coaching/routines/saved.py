@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from fsct.coaching import starters
-from fsct.coaching.routines.routine import Poses, Routine, Step
+from fsct.coaching.routines.routine import Poses, Routine, Step, with_known_pose
 from fsct.errors import FsctError
 from fsct.library.documents import ROUTINE
 from fsct.library.names import caseless, clean_name, look_up, with_suffix
@@ -36,33 +36,30 @@ class SavedRoutines:
 
     def names(self) -> dict[str, str]:
         """Id -> name, the built-in routine last."""
-        stored = self._library.documents(ROUTINE, _name).readable
+        stored = self._library.documents(ROUTINE, _name_of).readable
         names = {_apart_from_built_in(key, name): name for key, name in stored.items()}
         built_in = starters.routine()
         return dict(sorted(names.items(), key=lambda item: item[1])) | {built_in.id: built_in.name}
 
     def damage(self) -> str | None:
         """A sentence on the routines that `names` leaves out, if there are any."""
-        if not (damaged := self._library.documents(ROUTINE, _name).damaged):
+        if not (damaged := self._library.documents(ROUTINE, _name_of).damaged):
             return None
         routines = count(len(damaged), "damaged routine")
         return f"The list leaves out {routines}. Nothing was deleted from the library."
 
     def find(self, name: str) -> Routine:
         """By id, or else by name."""
-        key = self._id(name, self.names())
-        if key == starters.ROUTINE_ID:
-            return starters.routine()
-        if (saved := self._read(key)) is None:
-            raise FsctError(f"The routine “{self.names()[key]}” is damaged. Import it again.")
-        taught = {pose: self._library.bodies(pose) for pose in saved.follows}
-        poses = saved.routine.poses | {pose: bodies for pose, bodies in taught.items() if bodies}
-        return replace(saved.routine, poses=poses, id=key)
+        names = self.names()
+        key = _only_match(name, names)
+        if (saved := self._current(key)) is None:
+            raise FsctError(f"The routine “{names[key]}” is damaged. Delete it, or import it again.")
+        return saved.routine
 
     def checked(self, step: Step, revising: str | None = None) -> Step:
         """The step, with its pose spelled as `save` would. Raises if there is no such pose."""
-        poses, _ = self._poses_for([step], revising)
-        return Routine("Draft", [step], poses).steps[0]
+        poses, _ = self._poses_for([step], self._current(revising))
+        return with_known_pose(step, poses)
 
     def save(self, name: str, steps: list[Step], revising: str | None = None) -> Routine:
         """Build a routine from the user's poses and the starters, or revise the one with that id.
@@ -72,14 +69,15 @@ class SavedRoutines:
         that has been deleted makes a new one, with an id of its own.
         """
         with self._library.transaction():
-            before = self.find(revising) if revising and revising in self.names() else None
-            poses, follows = self._poses_for(steps, revising)
+            before = self._current(revising)
+            poses, follows = self._poses_for(steps, before)
             routine = Routine(name, steps, poses)
-            if before and (before.name, before.steps) == (routine.name, routine.steps):
-                return before
-            if before and (saved := self._read(before.id)) and saved.own:
-                routine = replace(routine, id=before.id)
-            elif before and routine.name == before.name:
+            same_name = before and before.routine.name == routine.name
+            if before and same_name and before.routine.steps == routine.steps:
+                return before.routine
+            if before and before.own:
+                routine = replace(routine, id=before.routine.id)
+            elif same_name:
                 routine = replace(routine, name=with_suffix(routine.name, "copy"))
             self._write(routine.id, _Saved(routine, own=True, follows=follows))
         return routine
@@ -114,28 +112,18 @@ class SavedRoutines:
         with self._library.transaction():
             names = self.names()
             own = {key: known for key, known in names.items() if key != starters.ROUTINE_ID}
-            key = self._id(name, own if _matches(name, own) else names)
+            key = _only_match(name, own if _matches(name, own) else names)
             if key == starters.ROUTINE_ID:
                 raise FsctError(f"“{names[key]}” is built in, and cannot be deleted.")
             self._write(key, None)
         return names[key]
 
-    def _id(self, name: str, names: dict[str, str]) -> str:
-        keys = _matches(name, names)
-        if not keys:
-            raise FsctError(f"There is no routine “{clean_name(name)}”.")
-        if len(keys) > 1:
-            raise FsctError(f"Several routines are named “{name}”. Give an id: {', '.join(keys)}")
-        return keys[0]
-
-    def _poses_for(self, steps: list[Step], revising: str | None) -> tuple[Poses, list[str]]:
+    def _poses_for(self, steps: list[Step], revised: _Saved | None) -> tuple[Poses, list[str]]:
         """The steps' poses, and which of them are the user's.
 
         A pose that came with the revised routine goes before the user's, and that before a starter.
         """
-        before = self.find(revising).poses if revising and revising in self.names() else {}
-        saved = self._read(revising) if revising else None
-        followed = saved.follows if saved else []
+        before, followed = (revised.routine.poses, revised.follows) if revised else ({}, [])
         poses, follows = {}, set()
         for name in sorted({step.pose for step in steps if not step.timed}):
             kept = look_up(name, before)
@@ -148,6 +136,16 @@ class SavedRoutines:
                 poses[starter] = starters.poses()[starter]
         return poses, sorted(follows)
 
+    def _current(self, key: str | None) -> _Saved | None:
+        """With the poses that it follows as they are now. None if it is missing or damaged."""
+        if key == starters.ROUTINE_ID:
+            return _Saved(starters.routine(), own=False, follows=[])
+        if key is None or (saved := self._read(key)) is None:
+            return None
+        taught = {pose: self._library.bodies(pose) for pose in saved.follows}
+        poses = saved.routine.poses | {pose: bodies for pose, bodies in taught.items() if bodies}
+        return replace(saved, routine=replace(saved.routine, poses=poses, id=key))
+
     def _read(self, key: str) -> _Saved | None:
         return self._library.document(ROUTINE, self._stored_key(key), _Saved.parse)
 
@@ -156,12 +154,12 @@ class SavedRoutines:
 
     def _stored_key(self, key: str) -> str:
         """Version 0.3.0 stored an imported copy of the built-in routine under the built-in id."""
-        name = self._library.document(ROUTINE, starters.ROUTINE_ID, _name)
+        name = self._library.document(ROUTINE, starters.ROUTINE_ID, _name_of)
         is_that_copy = name and key == _apart_from_built_in(starters.ROUTINE_ID, name)
         return starters.ROUTINE_ID if is_that_copy else key
 
 
-def _name(document: Any) -> str:
+def _name_of(document: Any) -> str:
     return clean_name(document["routine"]["name"])
 
 
@@ -172,6 +170,15 @@ def _matches(name: str, names: dict[str, str]) -> list[str]:
     name = clean_name(name)
     exact = [key for key, known in names.items() if known == name]
     return exact or [key for key, known in names.items() if caseless(known) == caseless(name)]
+
+
+def _only_match(name: str, names: dict[str, str]) -> str:
+    keys = _matches(name, names)
+    if not keys:
+        raise FsctError(f"There is no routine “{clean_name(name)}”.")
+    if len(keys) > 1:
+        raise FsctError(f"Several routines are named “{name}”. Give an id: {', '.join(keys)}")
+    return keys[0]
 
 
 def _apart_from_built_in(key: str, name: str) -> str:
