@@ -9,8 +9,8 @@ import numpy as np
 
 from fsct.bundle.graphs import POSES
 from fsct.bundle.manifest import Manifest
-from fsct.library.documents import MALFORMED
 from fsct.errors import LibraryError
+from fsct.library.documents import MALFORMED
 from fsct.library.names import clean_name
 from fsct.library.prototypes import Prototypes
 from fsct.library.recogniser import Recogniser

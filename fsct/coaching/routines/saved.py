@@ -53,7 +53,9 @@ class SavedRoutines:
         names = self.names()
         key = _only_match(name, names)
         if (saved := self._current(key)) is None:
-            raise FsctError(f"The routine “{names[key]}” is damaged. Delete it, or import it again.")
+            raise FsctError(
+                f"The routine “{names[key]}” is damaged. Delete it, or import it again."
+            )
         return saved.routine
 
     def checked(self, step: Step, revising: str | None = None) -> Step:

@@ -1,6 +1,7 @@
 import io
 import json
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -8,6 +9,9 @@ from hypothesis import strategies as st
 from PIL import ExifTags, Image
 
 import fsct
+from fsct.coaching import starters
+from fsct.coaching.routines.routine import Routine
+from fsct.library import exported
 from fsct.library.names import MAX_NAME
 from fsct.library.tables import MAX_POSES
 from tests import stored
@@ -215,4 +219,38 @@ def test_the_table_follows_any_edits(model, shots, edits):
             poses.rename(pose, other)
         fresh = fsct.Library(model)
         fresh.restore(all_examples(poses))
+        assert poses.prototypes().labels == fresh.prototypes().labels
         assert poses.classify(shots["tree"]).scores == fresh.classify(shots["tree"]).scores
+
+
+@pytest.mark.parametrize("kind", [fsct.Library, fsct.ExportedPoses])
+def test_a_path_in_place_of_the_model_is_answered_with_the_right_call(kind):
+    with pytest.raises(fsct.LibraryError, match=r'\(fsct.load\(\), "poses.db"\)'):
+        kind("poses.db")
+
+
+def test_a_tilde_is_the_home_folder(model, library, tmp_path, monkeypatch):
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(tmp_path / "home"))
+    monkeypatch.chdir(tmp_path)
+    library.backup("~/backup.db")
+    assert fsct.Library(model, "~/own.db").merge("~/backup.db") == 2
+    exported.write(library, Path("~/poses.json"))
+    assert fsct.ExportedPoses(model, "~/poses.json").prototypes().names == ["tree", "warrior"]
+    starters.routine().write("~/routine.json")
+    assert Routine.read("~/routine.json").name == "Beginner flow"
+    assert (len([*(tmp_path / "home").iterdir()]), (tmp_path / "~").exists()) == (4, False)
+
+
+def test_a_library_names_the_bundle_that_it_needs(model, library, tmp_path):
+    things = fsct.load(stored.bundle(tmp_path))
+    own = fsct.Library(things, tmp_path / "things.db")
+    with pytest.raises(fsct.LibraryError, match="has no poses"):
+        own.require_poses()
+    own.add("room", picture(None))
+    own.require_poses()
+    with pytest.raises(fsct.LibraryError, match=f"“bundle-1”.*{things.manifest.fingerprint}"):
+        fsct.Library(model, own.path).require_poses()
+    library.backup(tmp_path / "bare.db")
+    with pytest.raises(fsct.LibraryError, match="need the default bundle"):
+        fsct.Library(things, tmp_path / "bare.db").require_poses()

@@ -1,5 +1,6 @@
 """Work is counted, not timed: SQLite's steps, and the graphs' runs."""
 
+import sys
 from collections import Counter
 from dataclasses import replace
 
@@ -9,9 +10,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import fsct
+from fsct.coaching import history
+from fsct.coaching.coach import Coach
 from fsct.library import similarity
+from tests.support import seen
 
-POSES, EACH = 200, 50
+POSES = 200
+EACH = 50
 
 
 def filled(model, shot, path, each):
@@ -64,6 +69,62 @@ def test_adding_takes_the_same_steps_at_any_size(model, shots, large, runs, tmp_
         return count
 
     assert steps(large) <= 1.05 * steps(filled(model, shots["tree"], tmp_path / "small.db", 1))
+
+
+@pytest.mark.parametrize("classifying", [False, True])
+def test_adding_a_pose_takes_the_same_work_among_many_as_among_few(model, shots, classifying):
+    def work(size):
+        """SQLite's steps, and the lines of Python that run."""
+        poses, counts = fsct.Library(model), Counter()
+        example = poses.example_from("", replace(shots["tree"], picture=None))
+        poses.restore(replace(example, pose=str(n)) for n in range(size))
+        poses.prototypes()
+        poses._tables.connection.set_progress_handler(lambda: counts.update("s"), 1)
+
+        def trace(frame, *_):
+            counts["lines"] += frame.f_globals["__name__"].startswith("fsct")
+            return trace
+
+        outer = sys.gettrace()
+        sys.settrace(trace)
+        try:
+            for pose in ("new", "newer"):
+                poses.add(pose, shots["star"])
+                if classifying:
+                    poses.classify(shots["star"])
+                    poses.lookalike(pose)
+        finally:
+            sys.settrace(outer)
+        return counts
+
+    few, many = work(30), work(300)
+    assert few["lines"] > 0 < few["s"]
+    assert all(many[kind] <= 1.05 * few[kind] for kind in few)
+
+
+def test_frames_run_no_sql_and_still_see_edits(model, library, shots, monkeypatch):
+    monkeypatch.setattr("time.monotonic", lambda: now)
+    now, coach, statements = 0, Coach(library), []
+    coach.update(seen("tree"), 0)
+    first = library.prototypes(1)
+    library._tables.connection.set_trace_callback(statements.append)
+    assert all(coach.update(seen("tree"), frame / 30).form for frame in range(1, 10))
+    fsct.Library(model, library.path).remove("warrior")
+    assert (library.prototypes(1).revision, statements) == (first.revision, [])
+    now = 1
+    assert library.prototypes(1).names == ["tree"]
+    library.add("star", shots["star"])
+    assert library.prototypes(1).names == ["star", "tree"]
+
+
+def test_another_process_causes_work_only_for_the_poses_that_it_edits(model, shots, library, runs):
+    other, revision = fsct.Library(model, library.path), library.prototypes().revision
+    runs.clear()
+    history.save(other, history.Practice())
+    assert (library.prototypes().revision, runs) == (revision, {})
+    other.add("tree", shots["star"])
+    assert library.prototypes().revision != revision
+    assert runs == {"prototype": 1}
 
 
 @given(st.lists(st.sampled_from(["tree", "tree", "star", "warrior", "triangle"]), max_size=9))

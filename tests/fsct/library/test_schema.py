@@ -15,6 +15,7 @@ from tests.stored import SAMPLES
 from tests.support import stranger
 
 LIBRARY = (SAMPLES / "library-1.db").read_bytes()
+DOCUMENTS = "kind TEXT NOT NULL, key TEXT NOT NULL, json TEXT NOT NULL"  # without their key
 
 
 def test_a_format_1_library(model, tmp_path):
@@ -40,6 +41,11 @@ def assert_refused(path, model, message=""):
         ("PRAGMA user_version = 99", "upgrade"),
         ("PRAGMA application_id = 1", "not a pose library"),
         ("DROP TABLE documents", "altered"),
+        ("ALTER TABLE examples ADD COLUMN note", "altered"),
+        ("ALTER TABLE examples RENAME COLUMN digest TO hash", "altered"),
+        ("CREATE INDEX i ON examples (length(picture))", "altered"),
+        ("CREATE TABLE notes (text)", "altered"),
+        (f"DROP TABLE documents; CREATE TABLE documents ({DOCUMENTS})", "altered"),
         ("CREATE TRIGGER t AFTER INSERT ON embeddings BEGIN DELETE FROM examples; END", "altered"),
         ("DROP TABLE documents; CREATE VIEW documents AS SELECT 1 kind, 2 key, 3 json", "altered"),
         ("UPDATE examples SET picture = 'holiday.jpg'", "example 1 is malformed"),
@@ -50,6 +56,15 @@ def test_a_library_that_is_newer_or_altered(model, tmp_path, script, message):
     with closing(sqlite3.connect(path := stored.copy("library-1.db", tmp_path))) as database:
         database.executescript(script)
     assert_refused(path, model, message)
+
+
+def test_a_library_whose_sql_is_laid_out_otherwise_still_opens(model, tmp_path):
+    with closing(sqlite3.connect(path := stored.copy("library-1.db", tmp_path))) as database:
+        database.executescript(
+            "PRAGMA writable_schema = ON; UPDATE sqlite_master SET sql = replace(replace(replace("
+            """sql, char(10), ' '), 'TEXT', 'text'), 'S examples', 'S "examples"(id)')"""
+        )
+    assert fsct.Library(model, path).poses == {"tree": 1, "warrior": 1}
 
 
 def test_a_library_that_was_tidied_with_sqlite_still_opens(model, tmp_path):

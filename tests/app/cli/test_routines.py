@@ -1,0 +1,21 @@
+import json
+import shutil
+
+from tests.support import ROOT, fsct
+
+
+def test_history_is_listed_and_exported(tmp_path):
+    sample = shutil.copy(ROOT / "tests/samples/library-1.db", tmp_path)
+    done = fsct("history", "--library", sample, "--csv", tmp_path / "log.csv")
+    assert done.stdout.startswith("2027-01-02  0.1 min")
+    assert "Sample,tree,left" in (tmp_path / "log.csv").read_text()
+
+
+def test_routines_are_imported_and_exported(tmp_path):
+    sample = ROOT / "tests/samples/routine-1.json"
+    assert "Imported" in fsct("routines", "import", sample).stdout
+    assert "Replaced" in fsct("routines", "import", sample).stdout
+    fsct("routines", "export", "Sample", tmp_path / "out.json")
+    assert json.loads((tmp_path / "out.json").read_bytes()) == json.loads(sample.read_bytes())
+    fsct("routines", "delete", "Sample")
+    assert fsct("routines", "list").stdout == "Beginner flow (beginner)\n"
