@@ -22,7 +22,7 @@ _OPTIONS = {
     "merge_pmt_versions": "1",  # joined transport streams may number their video differently
 }
 # FFmpeg also plays text files, icons, lone pictures and lists of other files as videos.
-_NOT_VIDEOS = {"tty", "bin", "xbin", "adf", "idf", "ico", "image2", "concat", "hls", "dash"}
+_NOT_VIDEOS = {"tty", "bin", "xbin", "adf", "idf", "ico", "fits", "image2", "concat", "hls", "dash"}
 _STATING_LENGTH = {"mp4", "matroska"}  # with MOV and WebM; other formats' lengths are guesses
 _MISSING = 1.0  # seconds short of the stated length, beyond which a file is cut off
 # A longer gap between two frames is a jump of the clock, and not a frame that lasts.
@@ -44,8 +44,10 @@ _FILTERS = {
 
 def has_video(path: Path) -> bool:
     with suppress(ImageError), _opened(path) as file:
-        name = file.format.name
-        return not (name in _NOT_VIDEOS or name.endswith("_pipe")) and bool(_moving_streams(file))
+        if file.format.name in _NOT_VIDEOS or file.format.name.endswith("_pipe"):
+            return False
+        # A file that FFmpeg knows only by its suffix has a stream without a size.
+        return any(s.codec_context and s.codec_context.width for s in _moving_streams(file))
     return False
 
 
@@ -160,20 +162,27 @@ class _Converter:
     def __init__(self, path: Path, stream: av.VideoStream) -> None:
         self._path = path
         self._aspect = float(stream.sample_aspect_ratio or 1)
-        self._reformatter = VideoReformatter()  # setting one up costs as much as using it
+        # Setting a reformatter up costs as much as using it, so each step keeps its own.
+        self._scaler = VideoReformatter()
+        self._to_rgb = VideoReformatter()
         self._orientation: tuple[int, bool] | None = None
-        self._rotators: dict[tuple[int, int], av.filter.Graph] = {}  # by the frame's size
+        self._rotators: dict[tuple[int, int, str], av.filter.Graph] = {}
 
     def upright(self, frame: av.VideoFrame) -> np.ndarray:
         self._orientation = self._orientation or _orientation(frame)
-        size = reduced_size(frame.width * self._aspect, frame.height)
+        width, height = reduced_size(frame.width * self._aspect, frame.height)
+        # Scaling and rotating take less time in YUV, which has half the bytes.
+        layout = frame.format.name if frame.format.name.startswith("yuv") else "rgb24"
         with _explained(self._path):
-            rgb = self._reformatter.reformat(frame, *size, "rgb24", interpolation="AREA", threads=1)
-            if filters := _FILTERS.get(self._orientation):  # numpy takes several times as long
-                if size not in self._rotators:
-                    self._rotators[size] = _filter_graph(size, filters)
-                self._rotators[size].vpush(rgb)
-                rgb = self._rotators[size].vpull()
+            frame = self._scaler.reformat(
+                frame, width, height, layout, interpolation="AREA", threads=1
+            )
+            if filters := _FILTERS.get(self._orientation):
+                if (shape := (width, height, layout)) not in self._rotators:
+                    self._rotators[shape] = _filter_graph(frame, filters)
+                self._rotators[shape].vpush(frame)
+                frame = self._rotators[shape].vpull()
+            rgb = self._to_rgb.reformat(frame, format="rgb24", threads=1)
         return np.ascontiguousarray(rgb.to_ndarray())
 
 
@@ -186,10 +195,12 @@ def _orientation(frame: av.VideoFrame) -> tuple[int, bool]:
     return round(-math.atan2(b, -a if mirrored else a) / (math.pi / 2)) % 4, mirrored
 
 
-def _filter_graph(size: tuple[int, int], filters: list[tuple[str, str | None]]) -> av.filter.Graph:
+def _filter_graph(frame: av.VideoFrame, filters: list[tuple[str, str | None]]) -> av.filter.Graph:
     graph = av.filter.Graph()
     graph.threads = 1
-    source = graph.add_buffer(width=size[0], height=size[1], format="rgb24", time_base=_TICK)
+    source = graph.add_buffer(
+        width=frame.width, height=frame.height, format=frame.format, time_base=_TICK
+    )
     steps = [graph.add(name, argument) for name, argument in filters]
     graph.link_nodes(source, *steps, graph.add("buffersink")).configure()
     return graph

@@ -60,6 +60,18 @@ def test_a_phones_video_is_read_upright(tmp_path, turns, mirrored):
     assert_shows(tmp_path / "a.mov", [0, 0.1])
 
 
+@pytest.mark.parametrize("layout", ["yuv420p", "yuv422p", "yuv420p10le"])
+@pytest.mark.parametrize("colours", [{}, {"colorspace": 1}, {"colorspace": 9, "color_range": 2}])
+def test_reducing_and_turning_keep_the_colours(tmp_path, layout, colours):
+    red = np.full((32, 2560, 3), (200, 40, 90), np.uint8)
+    path = write(tmp_path / "a.mov", still([0], red), turn=(90, False), pix_fmt=layout, **colours)
+    with av.open(path) as file:
+        plain = next(file.decode()).to_ndarray(format="rgb24")
+    ((pixels, _),) = video.read(path)
+    assert pixels.shape == (1280, 16, 3)
+    assert np.abs(pixels.astype(int) - plain[0, 0]).max() <= 2
+
+
 HDR = {"pix_fmt": "yuv420p10le", "color_primaries": 9, "color_trc": 18, "colorspace": 9}
 
 
