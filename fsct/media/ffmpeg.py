@@ -23,6 +23,7 @@ _OPTIONS = {
 }
 # FFmpeg also plays text files, icons, lone pictures and lists of other files as videos.
 _NOT_VIDEOS = {"tty", "bin", "xbin", "adf", "idf", "ico", "fits", "image2", "concat", "hls", "dash"}
+_SURE_OF_FORMAT = 25  # of 100; FFmpeg's own bound for a guess that may be wrong
 _STATING_LENGTH = {"mp4", "matroska"}  # with MOV and WebM; other formats' lengths are guesses
 _MISSING = 1.0  # seconds short of the stated length, beyond which a file is cut off
 # A longer gap between two frames is a jump of the clock, and not a frame that lasts.
@@ -44,7 +45,8 @@ _FILTERS = {
 
 def has_video(path: Path) -> bool:
     with suppress(ImageError), _opened(path) as file:
-        if file.format.name in _NOT_VIDEOS or file.format.name.endswith("_pipe"):
+        name = file.format.name
+        if name in _NOT_VIDEOS or name.endswith("_pipe") or file.probe_score < _SURE_OF_FORMAT:
             return False
         # A file that FFmpeg knows only by its suffix has a stream without a size.
         return any(s.codec_context and s.codec_context.width for s in _moving_streams(file))
