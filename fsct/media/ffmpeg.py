@@ -5,6 +5,7 @@ from collections.abc import Generator, Iterator
 from contextlib import contextmanager, suppress
 from fractions import Fraction
 from functools import partial
+from mmap import ACCESS_READ, mmap
 from pathlib import Path
 
 import av
@@ -25,6 +26,8 @@ _OPTIONS = {
 _NOT_VIDEOS = {"tty", "bin", "xbin", "adf", "idf", "ico", "fits", "image2", "concat", "hls", "dash"}
 _SURE_OF_FORMAT = 25  # of 100; FFmpeg's own bound for a guess that may be wrong
 _STATING_LENGTH = {"mp4", "matroska"}  # with MOV and WebM; other formats' lengths are guesses
+_NOT_JOINABLE = {"mp4", "flv"}
+_SIGNATURE = 12  # bytes at the start of those, which are the same in each file of one camera
 _MISSING = 1.0  # seconds short of the stated length, beyond which a file is cut off
 # A longer gap between two frames is a jump of the clock, and not a frame that lasts.
 _LONGEST_FRAME = 3600.0  # seconds
@@ -32,7 +35,7 @@ _LONGEST_BROADCAST_FRAME = 10.0  # seconds, in formats whose clock may jump; FFm
 _JITTER = 0.3  # seconds; a clock that steps back further has started again
 _TICK = Fraction(1, 90000)  # seconds, in the videos that are written
 # Quarter turns to the left, and whether to mirror after them -> FFmpeg's filters.
-_FILTERS = {
+_FILTERS: dict[tuple[int, bool], list[tuple[str, str | None]]] = {
     (0, True): [("hflip", None)],
     (1, False): [("transpose", "cclock")],
     (1, True): [("transpose", "clock_flip")],
@@ -94,7 +97,7 @@ class _Decoder:
         self._stream = stream
         self._tick = stream.time_base or _TICK
         self._converter = _Converter(path, stream)
-        self._share_read = 0.0
+        self._position = 0  # in bytes
         self._damage: str | None = None
 
     def frames(self) -> Iterator[Frame]:
@@ -111,7 +114,8 @@ class _Decoder:
             raise ImageError(f"{self._path}: {self._damage or 'it has no frames that can be read'}")
 
     def _lasting(self, frame: av.VideoFrame, seconds: float) -> Frame:
-        return Frame(partial(self._converter.upright, frame), seconds, self._share_read)
+        share_read = min(self._position / max(self._file.size or 0, 1), 1)
+        return Frame(partial(self._converter.upright, frame), seconds, share_read)
 
     def _seconds_between(self, frame: av.VideoFrame, following: av.VideoFrame) -> float | None:
         """None where `following` is a little out of order, and so is never shown."""
@@ -142,20 +146,29 @@ class _Decoder:
                 self._damage = "it is damaged, and some of its frames cannot be read"
 
     def _packets(self) -> Iterator[av.Packet]:
-        size, end = max(self._file.size, 1), 0.0
+        end = 0.0
         try:
             for packet in self._file.demux():
+                self._position = max(self._position, packet.pos or 0)
                 if packet.pts is not None:
                     end = max(end, float((packet.pts + (packet.duration or 0)) * packet.time_base))
                 if packet.stream is self._stream:
-                    self._share_read = max(self._share_read, min((packet.pos or 0) / size, 1))
                     yield packet
         except av.FFmpegError:
             self._damage = "it is damaged or cut off"
-        if _STATING_LENGTH.intersection(self._file.format.name.split(",")):
-            length = (self._file.duration or 0) / av.time_base
-            if end < length - _MISSING:
-                self._damage = f"it is cut off at {end:.0f} of {length:.0f} s"
+        self._damage = self._unread_part(end) or self._damage
+
+    def _unread_part(self, end: float) -> str | None:
+        """FFmpeg ends without an error where a file is cut off, or another is joined to it."""
+        names = set(self._file.format.name.split(","))
+        length = (self._file.duration or 0) / av.time_base
+        if names & _STATING_LENGTH and end < length - _MISSING:
+            return f"it is cut off at {end:.0f} of {length:.0f} s"
+        if names & _NOT_JOINABLE and self._position and self._path.is_file():
+            with self._path.open("rb") as file, mmap(file.fileno(), 0, access=ACCESS_READ) as data:
+                if data.find(data[:_SIGNATURE], self._position) >= 0:
+                    return "it is several files joined, and only the first can be read"
+        return None
 
 
 class _Converter:

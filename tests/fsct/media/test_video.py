@@ -146,6 +146,14 @@ def test_joined_recordings_follow_each_other(tmp_path, suffix, codec, settings, 
     assert (levels, seconds) == ((1, 2), pytest.approx((3, 3), abs=0.11))
 
 
+@pytest.mark.parametrize("suffix", [".mp4", ".flv"])
+def test_files_that_cannot_be_joined_give_the_first_and_say_so(tmp_path, suffix):
+    part, frames = write(tmp_path / f"a{suffix}", still()), []
+    with pytest.raises(fsct.ImageError, match="only the first"):
+        frames.extend(video.read(join(tmp_path / f"both{suffix}", part, part)))
+    assert len(frames) == len(list(video.read(part))) == len(EVEN)
+
+
 def test_joined_recordings_may_differ_in_size_and_numbering(tmp_path):
     first = write(tmp_path / "1.ts", still(EVEN, grey(1)))
     second = write(
