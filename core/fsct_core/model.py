@@ -1,5 +1,6 @@
 """A backbone, a prototype rule and a scorer, joined."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import torch
@@ -12,7 +13,7 @@ from fsct_core.settings import Architecture
 
 
 class FewShotModel(nn.Module):
-    # The slope and offset from the best logit to the logit of `match`; see `core.calibration`.
+    # The slope and offset from the best logit to that of `match`; see training/calibration.py.
     calibration: Tensor
 
     def __init__(self, architecture: Architecture, backbone: Backbone | None = None) -> None:
@@ -30,14 +31,20 @@ class FewShotModel(nn.Module):
         other = FewShotModel(replace(self.architecture, method=method), self.backbone)
         return other.to(self.backbone.device)
 
+    def prototypes(self, support: Tensor, names: Sequence[str] | None = None) -> Tensor:
+        """Embeddings (ways, shots, width) -> (ways, rows, width). A bundle knows no `names`."""
+        return self.rule(support) if names is None else self.rule.forward_with_names(support, names)
+
     def logits(self, queries: Tensor, rows: Tensor) -> Tensor:
         """Embeddings (Q, width) and rows (P, width) -> the scorer's logits (Q, P)."""
         end = -self.shape.side_dim or None
         return self.scorer(queries[:, :end], rows[:, :end])
 
-    def episode(self, support: Tensor, queries: Tensor, allowed: Tensor | None = None) -> Tensor:
+    def episode(
+        self, support: Tensor, queries: Tensor, names: Sequence[str] | None = None
+    ) -> Tensor:
         """Embeddings (ways, shots, width) and (Q, width) -> logits (Q, ways), by each best row."""
-        rows = self.rule(support, allowed)
+        rows = self.prototypes(support, names)
         return self.logits(queries, rows.flatten(0, 1)).unflatten(1, rows.shape[:2]).amax(2)
 
     def scores(self, logits: Tensor, queries: Tensor, rows: Tensor) -> Tensor:

@@ -24,6 +24,6 @@ def find(name: str) -> type[Backbone]:
     if Timm.knows(name):
         return Timm
     raise FsctError(
-        f"there is no backbone {name!r}; choose from {', '.join(BACKBONES)}, "
+        f"there is no backbone '{name}'; choose from {', '.join(BACKBONES)}, "
         "or a timm model, such as timm/mobilenetv3_large_100.ra_in1k"
     )

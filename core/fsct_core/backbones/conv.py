@@ -7,7 +7,8 @@ from torch import nn
 from fsct_core.backbones.image import ImageBackbone
 from fsct_core.settings import Architecture
 
-_CHANNELS, _POOLED_BLOCKS = 64, 4
+_CHANNELS = 64
+_POOLED_BLOCKS = 4
 
 
 class Conv4(ImageBackbone):

@@ -106,7 +106,7 @@ class ImageBackbone(Backbone):
         return self.maps(crops).flatten(1) if self.flatten else self.pooled(crops)
 
 
-class Downloaded(ImageBackbone):
+class DownloadedBackbone(ImageBackbone):
     """An encoder whose weights come from Hugging Face, unless a file is given."""
 
     frozen_by_default = True
@@ -123,9 +123,8 @@ class Downloaded(ImageBackbone):
         try:
             self.download()
         except (OSError, RuntimeError) as error:
-            cause = " ".join(str(error).split())[:200]
             raise FsctError(
-                f"cannot download {self.repository} from Hugging Face ({cause}); "
-                "give --weights FILE to start from a local copy"
+                f"cannot download {self.repository} from Hugging Face; check the connection, "
+                "or give --weights FILE to start from a local copy"
             ) from error
         return True

@@ -5,12 +5,12 @@ from pathlib import Path
 
 from torch import nn
 
-from fsct_core.backbones.image import Downloaded
+from fsct_core.backbones.image import DownloadedBackbone
 from fsct_core.backbones.weights import load_into
 from fsct_core.settings import Architecture
 
 
-class ResNet(Downloaded):
+class ResNet(DownloadedBackbone):
     licence = "Apache-2.0; the ResNet's ImageNet weights are torchvision's, BSD-3-Clause"
 
     def __init__(self, settings: Architecture) -> None:

@@ -8,7 +8,8 @@ from torch import Tensor, nn
 from fsct_core.backbones.image import ImageBackbone
 from fsct_core.settings import Architecture
 
-_WIDTHS, _LEAK = (3, 64, 160, 320, 640), 0.1
+_WIDTHS = (3, 64, 160, 320, 640)
+_LEAK = 0.1
 
 
 def _convolution(inputs: int, outputs: int, size: int = 3) -> nn.Module:

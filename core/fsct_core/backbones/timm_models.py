@@ -6,14 +6,15 @@ from typing import Any
 from torch import Tensor
 
 from fsct import FsctError
-from fsct_core.backbones.image import Downloaded
+from fsct_core.backbones.image import DownloadedBackbone
 from fsct_core.settings import Architecture
 
 _PREFIX = "timm/"
-_USUAL_SIZE, _LARGEST_DEFAULT = 224, 384  # DINOv2's own 518 px cost six times as much
+_MAX_DEFAULT_SIZE = 384  # px; DINOv2's own 518 cost six times as much as the fallback
+_FALLBACK_SIZE = 224
 
 
-class Timm(Downloaded):
+class Timm(DownloadedBackbone):
     encoder: Any
 
     @staticmethod
@@ -28,25 +29,31 @@ class Timm(Downloaded):
 
         name = settings.backbone.removeprefix(_PREFIX)
         try:
-            about = timm.get_pretrained_cfg(name) or timm.models.PretrainedCfg()
+            model_card = timm.get_pretrained_cfg(name) or timm.models.PretrainedCfg()
         except RuntimeError as error:
-            raise FsctError(f"backbone {settings.backbone!r}: {error}") from error
-        own = about.input_size[-1]
-        size = settings.image_size or (own if own <= _LARGEST_DEFAULT else _USUAL_SIZE)
+            raise FsctError(
+                f"timm has no weights called {name}; check the part after the dot"
+            ) from error
+        native_size = model_card.input_size[-1]
+        size = settings.image_size or (
+            native_size if native_size <= _MAX_DEFAULT_SIZE else _FALLBACK_SIZE
+        )
         self._options: dict[str, Any] = {"model_name": name, "num_classes": 0}
-        if about.fixed_input_size and size != own:
+        if model_card.fixed_input_size and size != native_size:
             self._options["img_size"] = size
         try:
             super().__init__(timm.create_model(**self._options), settings, size=size)
         except (AssertionError, RuntimeError, TypeError) as error:
-            raise FsctError(f"backbone {name!r} cannot run at {size} px: {error}") from error
-        self.mean, self.std = about.mean, about.std
+            raise FsctError(
+                f"backbone {name} cannot run at {size} px; its own size is {native_size}"
+            ) from error
+        self.mean, self.std = model_card.mean, model_card.std
         self.repository = _PREFIX + name
-        terms = about.license or "see its model card"
+        terms = model_card.license or "see its model card"
         self.licence = f"Apache-2.0; the encoder's weights are {self.repository}: {terms}"
 
     def download(self) -> None:
-        self._take_from_timm()
+        self._load_through_timm()
 
     def initialise(self, weights: Path | None) -> bool:
         try:
@@ -55,10 +62,10 @@ class Timm(Downloaded):
             if weights is None or "pos_embed" not in str(error):
                 raise
         # timm resamples a transformer's positions to this image size.
-        self._take_from_timm(pretrained_cfg_overlay={"file": str(weights)})
+        self._load_through_timm(pretrained_cfg_overlay={"file": str(weights)})
         return True
 
-    def _take_from_timm(self, **source: Any) -> None:
+    def _load_through_timm(self, **source: Any) -> None:
         import timm
 
         trained = timm.create_model(**self._options, pretrained=True, **source)

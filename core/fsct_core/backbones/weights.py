@@ -29,10 +29,14 @@ def load_into(network: nn.Module, path: Path) -> None:
             raise FsctError(f"{path} does not fit this backbone: it has no {name}")
         if (found := given[prefix + name].shape) != tensor.shape:
             raise FsctError(
-                f"{path} does not fit this backbone: {name} is {tuple(found)}, "
-                f"not {tuple(tensor.shape)}"
+                f"{path} does not fit this backbone: {name} has size {_size(found)}, "
+                f"not {_size(tensor.shape)}"
             )
     network.load_state_dict({name: given[prefix + name] for name in own}, strict=False)
+
+
+def _size(shape: Iterable[int]) -> str:
+    return " x ".join(map(str, shape))
 
 
 def digest(weights: Iterable[Tensor]) -> str:

@@ -1,21 +1,22 @@
-"""A dataset's splits, from any of the layouts in docs/training.md."""
+"""Find a dataset's train, val and test classes, in any of the layouts in docs/training.md."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
-from fsct import FsctError, files
-from fsct_core.data.split_lists import SUFFIXES, Listings
-from fsct_core.settings import Sources
+from fsct import FsctError
+from fsct.media import folders
+from fsct_core.data.image_lists import SUFFIXES, ImageListReader
+from fsct_core.settings import DataSettings
 
-Classes = dict[str, list[Path]]
+Classes = dict[str, list[Path]]  # a class's name -> its pictures
 
-ALIASES = {
+SPLIT_NAMES = {
     "train": ("train", "base"),
     "val": ("val", "valid", "validation"),
     "test": ("test", "novel"),
 }
-WHOLE = "all"
+UNSPLIT = "all"
 
 
 @dataclass(frozen=True)
@@ -24,30 +25,33 @@ class Splits:
     val: Classes
     test: Classes
 
+    @property
+    def all_classes(self) -> Classes:
+        """The training classes come first."""
+        return self.train | self.val | self.test
 
-def read(root: Path, images: int | None = None) -> dict[str, Classes]:
-    """The splits that the dataset has, or `WHOLE` alone. At most `images` of each class."""
+
+def read(root: Path, max_images: int | None = None) -> dict[str, Classes]:
+    """The splits that the dataset has, or `UNSPLIT` alone. At most `max_images` of each class."""
     if root.is_file():
-        if root.suffix.lower() not in SUFFIXES:
-            raise FsctError(f"{root} is not a folder, a CSV file or a JSON file")
-        above = root.absolute().parent
-        found = {WHOLE: Listings(above.parent if _is_split_folder(above) else above).read(root)}
+        found = {UNSPLIT: _read_single_list(root)}
     else:
-        found = _listed(root) or _in_folders(root)
-        lists = [entry for entry in files.entries(root) if entry.suffix.lower() in SUFFIXES]
-        if len(found.get(WHOLE, ())) == len(lists) == 1:  # images/ beside labels.csv
-            return read(lists[0], images)
+        found = _read_split_lists(root) or _read_class_folders(root)
+        lists = [entry for entry in folders.entries(root) if _is_list(entry)]
+        if len(found.get(UNSPLIT, ())) == len(lists) == 1:  # images/ beside labels.csv
+            found = {UNSPLIT: _read_single_list(lists[0])}
     return {
-        split: {name: paths[:images] for name, paths in classes.items()}
+        split: {name: paths[:max_images] for name, paths in classes.items()}
         for split, classes in found.items()
     }
 
 
-def for_training(root: Path, sources: Sources) -> Splits:
-    found = read(root, sources.images)
-    if WHOLE in found and sources.split == "paper":
-        found = papers_split(found[WHOLE])
-    train = found.get("train") or found.get(WHOLE)
+def read_for_training(root: Path, settings: DataSettings) -> Splits:
+    """As `read`, with validation classes taken from the others if the dataset has none."""
+    found = read(root, settings.images)
+    if UNSPLIT in found and settings.split == "paper":
+        found = paper_split(found[UNSPLIT])
+    train = found.get("train") or found.get(UNSPLIT)
     if not train:
         raise FsctError(f"{root} has no train split")
     val, test = found.get("val"), found.get("test", {})
@@ -56,10 +60,7 @@ def for_training(root: Path, sources: Sources) -> Splits:
             raise FsctError(
                 f"{root} has {len(train)} classes; training needs 2, and 2 more to validate on"
             )
-        names = list(train)
-        # Where "unknown" begins is set on these, which takes four to do well.
-        val = _only(train, names[1::4] if len(names) > 13 else names[1:8:2])
-        train = _only(train, train.keys() - val)
+        train, val = _hold_out(train)
     if min(len(train), len(val)) < 2:
         raise FsctError(
             f"{root} gives {len(train)} classes to train on and {len(val)} to validate on; "
@@ -68,45 +69,63 @@ def for_training(root: Path, sources: Sources) -> Splits:
     return Splits(train, val, test)
 
 
-def papers_split(classes: Classes) -> dict[str, Classes]:
+def paper_split(classes: Classes) -> dict[str, Classes]:
     """As the FS-CT authors split sorted classes."""
     names = sorted(classes)
     parts = {"train": names[::2], "val": names[1::4], "test": names[3::4]}
-    return {split: _only(classes, chosen) for split, chosen in parts.items()}
+    return {split: _select(classes, chosen) for split, chosen in parts.items()}
 
 
-def _only(classes: Classes, names: Collection[str]) -> Classes:
+def _hold_out(classes: Classes) -> tuple[Classes, Classes]:
+    """Every fourth class validates. Calibration wants four, so a small set gives every second."""
+    names = list(classes)
+    val = names[1::4] if len(names[1::4]) >= 4 else names[1::2][:4]
+    return _select(classes, classes.keys() - val), _select(classes, val)
+
+
+def _select(classes: Classes, names: Collection[str]) -> Classes:
     return {name: paths for name, paths in classes.items() if name in names}
 
 
-def _is_split_folder(path: Path) -> bool:
+def _is_list(path: Path) -> bool:
+    return path.suffix.lower() in SUFFIXES
+
+
+def _is_folder_of_lists(path: Path) -> bool:
     return path.name.lower() in ("split", "splits") and path.is_dir()
 
 
-def _listed(root: Path) -> dict[str, Classes]:
-    entries = files.entries(root)
-    entries += [e for folder in filter(_is_split_folder, entries) for e in files.entries(folder)]
-    lists = _by_split({e: e.stem for e in entries if e.suffix.lower() in SUFFIXES})
-    listings = Listings(root)
-    return {split: listings.read(path) for split, path in lists.items()}
+def _read_single_list(path: Path) -> Classes:
+    if not _is_list(path):
+        raise FsctError(f"{path} is not a folder, a CSV file or a JSON file")
+    folder = path.absolute().parent
+    return ImageListReader(folder.parent if _is_folder_of_lists(folder) else folder).read(path)
 
 
-def _in_folders(root: Path) -> dict[str, Classes]:
+def _read_split_lists(root: Path) -> dict[str, Classes]:
+    searched = [root, *filter(_is_folder_of_lists, folders.entries(root))]
+    lists = [entry for folder in searched for entry in folders.entries(folder) if _is_list(entry)]
+    reader = ImageListReader(root)
+    by_split = _by_split({path: path.stem for path in lists})
+    return {split: reader.read(path) for split, path in by_split.items()}
+
+
+def _read_class_folders(root: Path) -> dict[str, Classes]:
     # A folder of pictures that is called "base" or "novel" is a class, not a split.
-    folders = _by_split(
-        {
-            e: e.name
-            for e in files.entries(root)
-            if e.is_dir() and any(inner.is_dir() for inner in files.entries(e))
-        }
-    )
-    return {split: files.classes(path) for split, path in (folders or {WHOLE: root}).items()}
+    with_subfolders = [
+        entry
+        for entry in folders.entries(root)
+        if entry.is_dir() and any(inner.is_dir() for inner in folders.entries(entry))
+    ]
+    by_split = _by_split({path: path.name for path in with_subfolders}) or {UNSPLIT: root}
+    return {split: folders.classes(path) for split, path in by_split.items()}
 
 
 def _by_split(names: dict[Path, str]) -> dict[str, Path]:
+    """The paths whose name is that of a split."""
     found = {}
-    for split, aliases in ALIASES.items():
-        paths = [path for path, name in names.items() if name.lower() in aliases]
+    for split, accepted in SPLIT_NAMES.items():
+        paths = [path for path, name in names.items() if name.lower() in accepted]
         if len(paths) > 1:
             raise FsctError(f"both {paths[0]} and {paths[1]} give the {split} split; keep one")
         if paths:

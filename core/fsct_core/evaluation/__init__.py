@@ -1,1 +1,1 @@
-"""Accuracy over episodes, and its report."""
+"""Measure a checkpoint or a bundle on episodes of classes that are new to it."""

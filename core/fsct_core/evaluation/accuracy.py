@@ -1,120 +1,23 @@
-"""Accuracy over episodes, for a torch model and for a bundle alike."""
+"""Run a classifier on episodes, and compute its accuracy."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import chain, islice
-from typing import Protocol
 
 import numpy as np
-import torch
-from torch import Tensor
 
-import fsct
-from fsct import parallel
-from fsct_core.data import preprocessing
-from fsct_core.data.episodes import Episode, episodes
-from fsct_core.data.splits import Classes
-from fsct_core.evaluation.prediction import Answers, answer
-from fsct_core.model import FewShotModel
-from fsct_core.progress import progress
-
-QUERIES = 15
-
-
-class Subject(Protocol):
-    """A classifier with its embeddings of a dataset: one array (pictures, width) a class."""
-
-    found: Classes  # the pictures that show somebody
-    embeddings: list[np.ndarray]
-    missed: list[int]  # how many of each class do not
-
-    def answer(self, classes: list[int], support: np.ndarray, queries: np.ndarray) -> Answers:
-        """For each query: the best class's place in `support`, and how well it fits."""
-        ...
-
-
-class TorchSubject:
-    """Its measure of fit is the best logit, which calibration turns into `match`."""
-
-    def __init__(
-        self, model: FewShotModel, prepared: preprocessing.Prepared, allowed: Tensor | None = None
-    ) -> None:
-        self.model, self.allowed = model.eval(), allowed
-        self.found, self.missed = prepared.found, prepared.missed
-        self.embeddings = [
-            preprocessing.embed(model.backbone, x).cpu().numpy() for x in prepared.inputs
-        ]
-
-    def tensor(self, array: np.ndarray) -> Tensor:
-        return torch.as_tensor(array, device=self.model.backbone.device)
-
-    def allowed_for(self, classes: list[int]) -> Tensor | None:
-        return None if self.allowed is None else self.tensor(self.allowed[classes].numpy())
-
-    @torch.no_grad()
-    def answer(self, classes: list[int], support: np.ndarray, queries: np.ndarray) -> Answers:
-        asked = self.tensor(queries)
-        by_class = self.model.rule(self.tensor(support), self.allowed_for(classes))
-        rows = by_class.flatten(0, 1)
-        logits = self.model.logits(asked, rows).float()
-        best = self.model.scores(logits, asked, rows).argmax(1) // by_class.shape[1]
-        return best.cpu().numpy(), logits.amax(1).cpu().numpy()
-
-
-class BundleSubject:
-    """It embeds on every core, which is fastest with a model of one thread."""
-
-    def __init__(self, model: fsct.Model, classes: Classes) -> None:
-        self._model = model
-        self.found: Classes = {}
-        self.embeddings, self.missed = [], []
-        vectors = parallel.ordered(
-            lambda path: model.embed(path, picture=False).vector, chain(*classes.values())
-        )
-        for name, paths in progress(classes.items(), "Reading pictures"):
-            own = zip(paths, islice(vectors, len(paths)), strict=True)
-            seen = {path: vector for path, vector in own if vector is not None}
-            preprocessing.require_people(name, len(seen), len(paths))
-            self.found[name] = list(seen)
-            self.embeddings.append(np.stack(list(seen.values())))
-            self.missed.append(len(paths) - len(seen))
-
-    def answer(self, classes: list[int], support: np.ndarray, queries: np.ndarray) -> Answers:
-        return answer(self._model, support, queries)
+from fsct_core.data.episodes import Episode, draw_evaluation_episodes
+from fsct_core.evaluation.classifiers import Classifier
+from fsct_core.evaluation.settings import QUERIES
 
 
 @dataclass(frozen=True)
-class Trial:
-    """One episode's queries: their true places, the subject's answers, and how well those fit."""
+class EpisodeResult:
+    """The arrays have an entry for each query. A label is an index into `episode.classes`."""
 
     episode: Episode
-    truth: np.ndarray
-    answers: np.ndarray
-    fit: np.ndarray
-
-
-def gather(subject: Subject, episode: Episode) -> tuple[np.ndarray, np.ndarray]:
-    """The episode's embeddings: support (ways, shots, width), and queries (Q, width)."""
-    groups = [subject.embeddings[c] for c in episode.classes]
-    support, queries = (
-        [group[i] for group, i in zip(groups, places, strict=True)]
-        for places in (episode.support, episode.queries)
-    )
-    return np.stack(support), np.concatenate(queries)
-
-
-def trials(
-    subject: Subject, count: int, *, ways: int, shots: int, seed: int, strangers: int = 0
-) -> Iterator[Trial]:
-    """`strangers` more classes are asked about but not taught; their places come last."""
-    sizes = [len(group) for group in subject.embeddings]
-    for episode in episodes(
-        sizes, count, ways=ways + strangers, shots=shots, queries=QUERIES, seed=seed
-    ):
-        support, queries = gather(subject, episode)
-        truth = np.repeat(np.arange(len(support)), [len(own) for own in episode.queries])
-        answers = subject.answer(episode.classes[:ways], support[:ways], queries)
-        yield Trial(episode, truth, *answers)
+    labels: np.ndarray
+    predicted: np.ndarray
+    confidence: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -128,16 +31,43 @@ class Accuracy:
         return f"{self.mean:.1f} ± {self.interval:.1f} %"
 
     @classmethod
-    def of(cls, subject: Subject, runs: Iterable[Trial]) -> "Accuracy":
-        """A picture in which nobody was found counts as a wrong answer."""
-        sizes = np.array([len(group) for group in subject.embeddings])
-        found = sizes / (sizes + subject.missed)
-        shares = [
-            100 * np.mean((run.answers == run.truth) * found[run.episode.classes][run.truth])
-            for run in runs
+    def of(cls, classifier: Classifier, results: Iterable[EpisodeResult]) -> "Accuracy":
+        """A picture in which nobody was found counts as an error."""
+        sizes = np.array([len(group) for group in classifier.embeddings])
+        found_rate = sizes / (sizes + classifier.missed)
+        per_episode = [
+            100 * np.mean((r.predicted == r.labels) * found_rate[r.episode.classes][r.labels])
+            for r in results
         ]
-        return cls(float(np.mean(shares)), float(1.96 * np.std(shares) / len(shares) ** 0.5))
+        interval = 1.96 * np.std(per_episode) / len(per_episode) ** 0.5
+        return cls(float(np.mean(per_episode)), float(interval))
 
 
-def accuracy(subject: Subject, count: int, *, ways: int, shots: int, seed: int = 0) -> Accuracy:
-    return Accuracy.of(subject, trials(subject, count, ways=ways, shots=shots, seed=seed))
+def gather(classifier: Classifier, episode: Episode) -> tuple[list[str], np.ndarray, np.ndarray]:
+    """The episode's class names, support (ways, shots, width) and queries (Q, width)."""
+    names = list(classifier.files)
+    groups = [classifier.embeddings[c] for c in episode.classes]
+    support = [group[i] for group, i in zip(groups, episode.support, strict=True)]
+    queries = [group[i] for group, i in zip(groups, episode.queries, strict=True)]
+    return [names[c] for c in episode.classes], np.stack(support), np.concatenate(queries)
+
+
+def run_episodes(
+    classifier: Classifier, count: int, *, ways: int, shots: int, seed: int, untaught: int = 0
+) -> Iterator[EpisodeResult]:
+    """`untaught` more classes give queries but no support. Their labels come after the others'."""
+    sizes = [len(group) for group in classifier.embeddings]
+    for episode in draw_evaluation_episodes(
+        sizes, count, ways=ways + untaught, shots=shots, queries=QUERIES, seed=seed
+    ):
+        names, support, queries = gather(classifier, episode)
+        labels = np.repeat(np.arange(len(names)), [len(indices) for indices in episode.queries])
+        predictions = classifier.predict(names[:ways], support[:ways], queries)
+        yield EpisodeResult(episode, labels, predictions.labels, predictions.confidence)
+
+
+def measure_accuracy(
+    classifier: Classifier, episodes: int, *, ways: int, shots: int, seed: int
+) -> Accuracy:
+    results = run_episodes(classifier, episodes, ways=ways, shots=shots, seed=seed)
+    return Accuracy.of(classifier, results)

@@ -25,4 +25,3 @@ def predict(model: fsct.Model, support: Iterable[np.ndarray], queries: np.ndarra
 
 
 answer = predict
-Answers = tuple[np.ndarray, np.ndarray]

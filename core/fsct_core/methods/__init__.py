@@ -46,7 +46,7 @@ def find(name: str) -> tuple[type[PrototypeRule], type[Scorer]]:
         return RULES[rule], SCORERS[scorer]
     if name not in METHODS:
         raise FsctError(
-            f"there is no method {name!r}; choose from {', '.join(METHODS)}, or join one of "
+            f"there is no method '{name}'; choose from {', '.join(METHODS)}, or join one of "
             f"{', '.join(RULES)} to one of {', '.join(SCORERS)} with a +"
         )
     return METHODS[name]

@@ -12,7 +12,7 @@ TEMPERATURE = 0.1  # BaseTransformers', for a squared difference that is average
 
 
 class Mean(PrototypeRule):
-    def forward(self, shots: Tensor, allowed: Tensor | None = None) -> Tensor:
+    def forward(self, shots: Tensor) -> Tensor:
         return shots.mean(1, keepdim=True)
 
 

@@ -16,7 +16,7 @@ class ContentWeights(PrototypeRule):
         super().__init__(shape, settings)
         self.sharpness = nn.Parameter(torch.tensor(1.0))
 
-    def forward(self, shots: Tensor, allowed: Tensor | None = None) -> Tensor:
+    def forward(self, shots: Tensor) -> Tensor:
         units = F.normalize(shots[..., : self.shape.dim], dim=-1)
         centre = F.normalize(units.mean(1, keepdim=True), dim=-1)
         agreement = (units * centre).sum(-1, keepdim=True)

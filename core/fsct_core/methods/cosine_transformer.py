@@ -1,4 +1,7 @@
-"""The Few-Shot Cosine Transformer (Nguyen et al. 2023, doi:10.1109/ACCESS.2023.3298299)."""
+"""The Few-Shot Cosine Transformer (Nguyen et al. 2023, doi:10.1109/ACCESS.2023.3298299).
+
+In the shapes, Q counts queries and P prototypes. Numbers in brackets are the paper's equations.
+"""
 
 import torch
 from torch import Tensor, nn
@@ -7,13 +10,16 @@ from fsct_core.backbones.base import Shape
 from fsct_core.methods.base import Scorer
 from fsct_core.settings import Architecture
 
-HEADS, HEAD_DIM, HIDDEN, OUTPUT_DIM = 8, 64, 512, 64
+HEADS = 8
+HEAD_DIM = 64
+FEED_FORWARD_DIM = 512
+OUTPUT_DIM = 64
 _ADAPTER_RANK = 128
 
 
 def cosine(a: Tensor, b: Tensor) -> Tensor:
-    """Equation 3, over the last axis. In float32 always: bfloat16 logits would tie."""
-    a, b = a.float(), b.float()
+    """(3), over the last axis: the dot product, divided by the product of the magnitudes."""
+    a, b = a.float(), b.float()  # bfloat16 logits would tie
     return (a * b).sum(-1) / (a.norm(dim=-1) * b.norm(dim=-1)).clamp(min=1e-12)
 
 
@@ -26,65 +32,79 @@ def _projection(dim: int) -> nn.Module:
 
 
 class CosineAttention(nn.Module):
-    """Each prototype attends to the one query."""
+    """Each prototype attends to the one query, by their cosine and with no softmax.
+
+    (6)  h = [(q · kᵀ) ⊘ (|q| ⊗ |k|)] · v = A · v, for each head
+    (7)  H = concat(h) · θₒᵀ
+    """
 
     def __init__(self, dim: int, *, separate: bool = False) -> None:
         super().__init__()
-        self.project = _projection(dim)
-        self.key_value = nn.ModuleList(_projection(dim) for _ in range(2 * separate))
-        self.join = nn.Linear(HEADS * HEAD_DIM, dim)
+        self.project = _projection(dim)  # for q, and unless `separate` for k and v too
+        self.key_value = nn.ModuleList([_projection(dim), _projection(dim)] if separate else [])
+        self.join = nn.Linear(HEADS * HEAD_DIM, dim)  # θₒ
 
-    def weigh(self, q: Tensor, k: Tensor) -> Tensor:
-        """(1 or Q, P, heads, 64) and (Q, 1, heads, 64) -> (Q, P, heads)."""
-        return cosine(q, k)
+    def forward(self, queries: Tensor, prototypes: Tensor) -> Tensor:
+        """(Q, dim) and (1 or Q, P, dim) -> H, (Q, P, dim)."""
+        q, k, v = self.qkv(queries, prototypes)
+        attention = self.attention_map(q, k)
+        # (7) is linear, so θₒ can be applied to v first: once a query, not once a prototype.
+        v = self._project_out(v)
+        return attention @ v + self.join.bias  # (6)
 
-    def attend(self, queries: Tensor, prototypes: Tensor) -> tuple[Tensor, Tensor]:
-        """The weights (Q, P, heads), and the values (Q, heads, 64)."""
+    def qkv(self, queries: Tensor, prototypes: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """q (1 or Q, P, heads, 64) from the prototypes; k (Q, 1, heads, 64), v (Q, heads, 64)."""
         if self.key_value:
             k, v = (project(queries) for project in self.key_value)
         else:
             k = v = self.project(queries)
-        return self.weigh(self.project(prototypes), k[:, None]), v
+        return self.project(prototypes), k[:, None], v
 
-    def forward(self, queries: Tensor, prototypes: Tensor) -> Tensor:
-        """(Q, dim) and (1 or Q, P, dim) -> (Q, P, dim)."""
-        weights, v = self.attend(queries, prototypes)
-        # (6) and (7), with each head's value joined once for all the prototypes.
-        joined = v.transpose(0, 1) @ self.join.weight.T.unflatten(0, (HEADS, HEAD_DIM))
-        return weights @ joined.transpose(0, 1) + self.join.bias
+    def attention_map(self, q: Tensor, k: Tensor) -> Tensor:
+        """A of (6), (Q, P, heads)."""
+        return cosine(q, k)
+
+    def _project_out(self, v: Tensor) -> Tensor:
+        """Each head's v times that head's part of θₒ: (Q, heads, 64) -> (Q, heads, dim)."""
+        by_head = v.transpose(0, 1) @ self.join.weight.T.unflatten(0, (HEADS, HEAD_DIM))
+        return by_head.transpose(0, 1)
 
 
 class Transformer(Scorer):
-    """All but the last step. Further depth reuses the same weights, as the authors' code does."""
+    """Attention and a feed-forward network, each with a skip. A subclass adds the last layer."""
 
-    attention_kind = CosineAttention
+    attention_class = CosineAttention
 
     def __init__(self, shape: Shape, settings: Architecture) -> None:
         super().__init__(shape, settings)
         dim, self.depth = shape.dim, settings.depth
-        self.attention = self.attention_kind(dim, separate=settings.separate_qkv)
+        self.attention = self.attention_class(dim, separate=settings.separate_qkv)
         self.feed_forward = nn.Sequential(
-            nn.LayerNorm(dim), nn.Linear(dim, HIDDEN), nn.GELU(), nn.Linear(HIDDEN, dim)
+            nn.LayerNorm(dim),
+            nn.Linear(dim, FEED_FORWARD_DIM),
+            nn.GELU(),
+            nn.Linear(FEED_FORWARD_DIM, dim),
         )
         self.output = nn.Sequential(nn.LayerNorm(dim), nn.Linear(dim, OUTPUT_DIM))
-
-    def heatmap(self, queries: Tensor, rows: Tensor) -> Tensor | None:
-        """The first layer's attention (Q, P), over all heads; None where it has no effect."""
-        return self.attention.attend(queries, rows[None])[0].mean(-1)
 
     def encode(self, queries: Tensor, rows: Tensor) -> Tensor:
         """(Q, dim) and (P, dim) -> (Q, P, dim)."""
         h = rows[None]
-        for _ in range(self.depth):
+        for _ in range(self.depth):  # every layer has the same weights, as in the authors' code
             h = h + self.attention(queries, h)
             h = h + self.feed_forward(h)
         return h
+
+    def attention_weights(self, queries: Tensor, rows: Tensor) -> Tensor | None:
+        """The first layer's, averaged over the heads."""
+        q, k, _ = self.attention.qkv(queries, rows[None])
+        return self.attention.attention_map(q, k).mean(-1)
 
 
 class CosineTransformer(Transformer):
     def __init__(self, shape: Shape, settings: Architecture) -> None:
         super().__init__(shape, settings)
-        self.direction = nn.Parameter(torch.randn(OUTPUT_DIM) / OUTPUT_DIM**0.5)
+        self.direction = nn.Parameter(torch.randn(OUTPUT_DIM) / OUTPUT_DIM**0.5)  # θ_out
         # Without a scale, confidence among five classes could never pass 0.65.
         self.log_scale = nn.Parameter(torch.tensor(10.0).log())
 
@@ -94,9 +114,9 @@ class CosineTransformer(Transformer):
 
 
 class ResidualTransformer(CosineTransformer):
-    """The plain cosine, with two corrections that start from nothing: to the features, and FS-CT.
+    """The plain cosine, plus two corrections that start at zero: a feature adapter, and FS-CT.
 
-    Learned from nothing on a few classes, FS-CT falls short of good features' own cosine.
+    Trained from scratch on a few classes, FS-CT alone is worse than the cosine of good features.
     """
 
     learning_rate = 2e-4  # 1e-3 overfits DINOv2's features within three epochs
@@ -110,11 +130,12 @@ class ResidualTransformer(CosineTransformer):
         for weight in self.adapt[1].parameters():
             nn.init.zeros_(weight)
 
-    def heatmap(self, queries: Tensor, rows: Tensor) -> Tensor | None:
-        adapted = (x + self.adapt(x) for x in (queries, rows))
-        return super().heatmap(*adapted) if self.gate else None
-
     def forward(self, queries: Tensor, rows: Tensor) -> Tensor:
         queries, rows = queries + self.adapt(queries), rows + self.adapt(rows)
         plain = self.log_scale.exp() * cosine(queries[:, None], rows)
         return plain + self.gate * super().forward(queries, rows)
+
+    def attention_weights(self, queries: Tensor, rows: Tensor) -> Tensor | None:
+        if self.gate == 0:  # the attention has no effect
+            return None
+        return super().attention_weights(queries + self.adapt(queries), rows + self.adapt(rows))

@@ -16,7 +16,7 @@ class AllShots(PrototypeRule):
 
     exportable = False
 
-    def forward(self, shots: Tensor, allowed: Tensor | None = None) -> Tensor:
+    def forward(self, shots: Tensor) -> Tensor:
         maps, sides = shots[..., : self.shape.dim], shots[..., self.shape.dim :]
         return torch.cat([maps.flatten(1), sides.mean(1)], 1)[:, None]
 
@@ -26,20 +26,21 @@ class CosineCross(Scorer):
         super().__init__(shape, settings)
         self.project = nn.Linear(shape.channels, CHANNELS, bias=False)  # a 1 x 1 convolution
 
-    def weigh(self, queries: Tensor, shots: Tensor) -> Tensor:
+    def attention_map(self, queries: Tensor, shots: Tensor) -> Tensor:
         """(Q, 1, 1, n) and (P, shots, n) -> (Q, P, shots)."""
         # The authors' code does not divide, so its weighted sum grows with the number of shots.
         return cosine(queries, shots) / shots.shape[1]
 
     def forward(self, queries: Tensor, rows: Tensor) -> Tensor:
-        asked, shots = (
-            self.project(self.shape.maps(x)).flatten(-2).float()
-            for x in (queries[:, None], rows.unflatten(1, (-1, self.shape.dim)))
-        )
-        aligned = (self.weigh(asked[:, None], shots)[..., None] * shots).sum(2)
-        return -(asked - aligned).square().sum(-1) / self.shape.cells
+        query_maps = self._project(queries[:, None])
+        shots = self._project(rows.unflatten(1, (-1, self.shape.dim)))
+        aligned = (self.attention_map(query_maps[:, None], shots)[..., None] * shots).sum(2)
+        return -(query_maps - aligned).square().sum(-1) / self.shape.cells
+
+    def _project(self, embeddings: Tensor) -> Tensor:
+        return self.project(self.shape.maps(embeddings)).flatten(-2).float()
 
 
 class SoftmaxCross(CosineCross):
-    def weigh(self, queries: Tensor, shots: Tensor) -> Tensor:
+    def attention_map(self, queries: Tensor, shots: Tensor) -> Tensor:
         return ((queries * shots).sum(-1) / CHANNELS**0.5).softmax(-1)

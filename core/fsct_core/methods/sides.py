@@ -4,12 +4,12 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-# The least cosine between two rows that are one pose on two sides. Near neighbours that were
-# photographed from opposite sides can pass too: 0.96 cost 1.2 points on held-out poses.
-_SAME_SHAPE = 0.975
-# 1 is exactly opposite. Means of shots from both sides lean by chance: 0.5 cost half a point.
-_OPPOSITE = 0.8
-_FAINT = 0.05  # sides weaker than this are noise
+# Two rows are "twins", one pose on two sides, if their cosine and their opposition exceed these.
+# Similar poses seen from opposite sides can pass too: 0.96 cost 1.2 points on held-out poses.
+_MIN_COSINE = 0.975
+# 1 is exactly opposite. A pose taught on both sides favours one by chance: 0.5 cost half a point.
+_MIN_OPPOSITION = 0.8
+_SIDE_NOISE = 0.05  # sides weaker than this are noise
 _PENALTY = 6.0  # in logits, for the twin on the wrong side
 
 
@@ -19,9 +19,9 @@ def break_ties(logits: Tensor, queries: Tensor, rows: Tensor, side_dim: int) -> 
     shapes, sides = F.normalize(rows[:, :-side_dim], dim=-1), rows[:, -side_dim:]
     leader = best[:, 0]
     strength = sides.square().sum(1)
-    opposition = -2 * sides[leader] @ sides.T / (strength[best] + strength + _FAINT)
-    twin = (shapes[leader] @ shapes.T > _SAME_SHAPE) & (opposition > _OPPOSITE)
+    opposition = -2 * sides[leader] @ sides.T / (strength[best] + strength + _SIDE_NOISE)
+    twin = (shapes[leader] @ shapes.T > _MIN_COSINE) & (opposition > _MIN_OPPOSITION)
     agreement = queries[:, -side_dim:] @ sides.T
     # Positive where the query is on the twin's side, not the leader's.
-    lean = torch.tanh(2 * (agreement - agreement.gather(1, best)))
-    return torch.where(twin, top + _PENALTY * lean + (logits - top) / 100, logits)
+    preference = torch.tanh(2 * (agreement - agreement.gather(1, best)))
+    return torch.where(twin, top + _PENALTY * preference + (logits - top) / 100, logits)

@@ -15,7 +15,7 @@ class SlotWeights(PrototypeRule):
         super().__init__(shape, settings)
         self.weights = nn.Parameter(torch.ones(settings.ways, settings.shots, 1))
 
-    def forward(self, shots: Tensor, allowed: Tensor | None = None) -> Tensor:
+    def forward(self, shots: Tensor) -> Tensor:
         if len(shots) != len(self.weights) or shots.shape[1] != self.weights.shape[1]:
             return shots.mean(1, keepdim=True)
         return (shots * self.weights.softmax(1)).sum(1, keepdim=True)  # (2)

@@ -15,19 +15,19 @@ def _scaled_dot(q: Tensor, k: Tensor) -> Tensor:
 class SoftmaxAttention(CosineAttention):
     """As the authors ran it: a softmax over the one key, which is always 1."""
 
-    def weigh(self, q: Tensor, k: Tensor) -> Tensor:
+    def attention_map(self, q: Tensor, k: Tensor) -> Tensor:
         return _scaled_dot(q, k)[..., None].softmax(-1)[..., 0]
 
 
 class FairSoftmaxAttention(CosineAttention):
     """A softmax over the classes, so a logit depends on the other rows too."""
 
-    def weigh(self, q: Tensor, k: Tensor) -> Tensor:
+    def attention_map(self, q: Tensor, k: Tensor) -> Tensor:
         return _scaled_dot(q, k).softmax(1)
 
 
 class SoftmaxTransformer(Transformer):
-    attention_kind: type[CosineAttention] = SoftmaxAttention
+    attention_class: type[CosineAttention] = SoftmaxAttention
 
     def __init__(self, shape: Shape, settings: Architecture) -> None:
         super().__init__(shape, settings)
@@ -41,4 +41,4 @@ class SoftmaxTransformer(Transformer):
 
 
 class FairSoftmaxTransformer(SoftmaxTransformer):
-    attention_kind = FairSoftmaxAttention
+    attention_class = FairSoftmaxAttention

@@ -1,45 +1,44 @@
-"""What one step of training draws, and the loss on it: episodes, or plain classification."""
+"""What a training step minimises: the loss on an episode or, in pretraining, on a batch."""
 
-import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from fsct_core.data.preprocessing import Prepared
+from fsct_core.data import episodes
+from fsct_core.data.preprocessing import PreprocessedClasses
 from fsct_core.model import FewShotModel
 from fsct_core.settings import Recipe
-from fsct_core.training.losses import episode_loss, info_nce, likeness_loss, metric_loss
+from fsct_core.training import losses
 
-_HEAD = 64
+_METRIC_HEAD_DIM = 64
 
 
 class Objective(nn.Module):
-    """All randomness comes from torch's generators, which the loop seeds for each epoch."""
+    """Augments and embeds a batch, and adds the backbone's own losses to the subclass's."""
 
-    def __init__(self, model: FewShotModel, prepared: Prepared, recipe: Recipe) -> None:
+    def __init__(self, model: FewShotModel, data: PreprocessedClasses, recipe: Recipe) -> None:
         super().__init__()
-        self.model, self.recipe, self._inputs = model, recipe, prepared.inputs
+        self.model, self.data, self.recipe = model, data, recipe
         width = model.backbone.feature_dim
-        self.head = nn.Linear(width, _HEAD) if recipe.metric_loss else nn.Identity()
+        self.head = nn.Linear(width, _METRIC_HEAD_DIM) if recipe.metric_loss else nn.Identity()
 
-    def draw(self) -> tuple[Tensor, Tensor, int]:
-        """Inputs (groups, examples, ...), each group's class, and the number of shots."""
+    def draw_batch(self) -> episodes.Batch:
         raise NotImplementedError
 
     def loss(self, embeddings: Tensor, classes: Tensor, shots: int) -> Tensor:
         raise NotImplementedError
 
     def forward(self, inputs: Tensor, classes: Tensor, shots: int) -> Tensor:
+        """The fields of a `Batch` -> the whole loss."""
         backbone, recipe = self.model.backbone, self.recipe
-        inputs, classes = inputs.to(backbone.device), classes.to(backbone.device)
-        views = [backbone.augment(inputs) if recipe.augment else inputs]
-        if recipe.contrast:
-            views.append(backbone.augment(inputs))
-        first, loss = self._embed(views[0])
-        second = [backbone(view.flatten(0, 1)) for view in views[1:]]
-        loss = loss + self.loss(first.unflatten(0, inputs.shape[:2]), classes, shots)
-        if second:
-            pooled = (self.model.shape.maps(view).mean(1) for view in (first, *second))
-            loss = loss + recipe.contrast * info_nce(*pooled)
+        inputs = inputs.to(backbone.device)
+        view = backbone.augment(inputs) if recipe.augment else inputs
+        second_view = backbone.augment(inputs) if recipe.contrast else None
+        embeddings, backbone_loss = self._embed(view)
+        second = None if second_view is None else backbone(second_view.flatten(0, 1))
+        loss = backbone_loss + self.loss(embeddings.unflatten(0, inputs.shape[:2]), classes, shots)
+        if second is not None:
+            pooled = (self.model.shape.maps(x).mean(1) for x in (embeddings, second))
+            loss = loss + recipe.contrast * losses.info_nce(*pooled)
         return loss
 
     def _embed(self, inputs: Tensor) -> tuple[Tensor, Tensor | float]:
@@ -52,54 +51,32 @@ class Objective(nn.Module):
         if not self.recipe.metric_loss:
             return backbone(inputs.flatten(0, 1)), 0.0
         embeddings, features = backbone.forward_with_features(inputs.flatten(0, 1))
-        loss = metric_loss(self.head(features).unflatten(0, inputs.shape[:2]))
-        return embeddings, loss + likeness_loss(embeddings[:, : backbone.shape.dim], features)
-
-    def _examples(self, classes: Tensor, count: int) -> Tensor:
-        """`count` different pictures of each class, each as any of its variants."""
-        groups = [self._inputs[c] for c in classes.tolist()]
-        return torch.stack(
-            [
-                group[torch.randperm(len(group))[:count], torch.randint(group.shape[1], (count,))]
-                for group in groups
-            ]
-        )
+        metric = losses.metric_loss(self.head(features).unflatten(0, inputs.shape[:2]))
+        distillation = losses.distillation_loss(embeddings[:, : backbone.shape.dim], features)
+        return embeddings, metric + distillation
 
 
-class Episodes(Objective):
-    """Fitted to the data: no more ways or examples than it has."""
+class EpisodicObjective(Objective):
+    """Classify an episode's queries from its support set."""
 
-    def __init__(
-        self, model: FewShotModel, prepared: Prepared, recipe: Recipe, allowed: Tensor
-    ) -> None:
-        super().__init__(model, prepared, recipe)
-        self._allowed = allowed.to(model.backbone.device)
-
-    def draw(self) -> tuple[Tensor, Tensor, int]:
-        recipe, count = self.recipe, len(self._inputs)
-        # A backbone that makes up new classes can take a real one several times.
-        if recipe.augment and self.model.backbone.synthesises_classes:
-            classes = torch.randint(count, (recipe.ways,))
-        else:
-            classes = torch.randperm(count)[: recipe.ways]
-        smallest = min(len(self._inputs[c]) for c in classes.tolist())
-        shots = min(recipe.shots[int(torch.randint(len(recipe.shots), ()))], smallest - 1)
-        return self._examples(classes, min(shots + recipe.queries, smallest)), classes, shots
+    def draw_batch(self) -> episodes.Batch:
+        repeat_classes = self.recipe.augment and self.model.backbone.synthesises_classes
+        return episodes.draw_training_episode(self.data.inputs, self.recipe, repeat_classes)
 
     def loss(self, embeddings: Tensor, classes: Tensor, shots: int) -> Tensor:
-        return episode_loss(self.model, embeddings, shots, self._allowed[classes], self.recipe)
+        names = self.data.names_of(classes.tolist())
+        return losses.episode_loss(self.model, embeddings, shots, names, self.recipe)
 
 
-class Classification(Objective):
-    """Pretraining: tell all the base classes apart with a linear layer (BaseTransformers, 9)."""
+class PretrainingObjective(Objective):
+    """Tell all training classes apart with a linear layer (BaseTransformers, equation 9)."""
 
-    def __init__(self, model: FewShotModel, prepared: Prepared, recipe: Recipe) -> None:
-        super().__init__(model, prepared, recipe)
-        self.classifier = nn.Linear(model.shape.width, len(prepared.inputs))
+    def __init__(self, model: FewShotModel, data: PreprocessedClasses, recipe: Recipe) -> None:
+        super().__init__(model, data, recipe)
+        self.classifier = nn.Linear(model.shape.width, len(data.inputs))
 
-    def draw(self) -> tuple[Tensor, Tensor, int]:
-        classes = torch.randint(len(self._inputs), (self.recipe.batch,))
-        return self._examples(classes, 1), classes, 0
+    def draw_batch(self) -> episodes.Batch:
+        return episodes.draw_pretraining_batch(self.data.inputs, self.recipe.batch)
 
     def loss(self, embeddings: Tensor, classes: Tensor, shots: int) -> Tensor:
-        return F.cross_entropy(self.classifier(embeddings[:, 0]), classes)
+        return F.cross_entropy(self.classifier(embeddings[:, 0]), classes.to(embeddings.device))

@@ -1,68 +1,65 @@
-"""The report's pictures of attention, after the two papers' own."""
+"""The report's plots of attention, after the two papers' own figures."""
 
 import numpy as np
 import torch
 from matplotlib.figure import Figure
 
-from fsct_core.data import preprocessing
 from fsct_core.data.episodes import Episode
 from fsct_core.data.splits import Classes
-from fsct_core.evaluation.accuracy import TorchSubject, gather
-from fsct_core.evaluation.report.figures import figure, short, show
-from fsct_core.methods.base_transformers.rule import BaseTransformer, evenly
-from fsct_core.methods.cosine_transformer import Transformer
+from fsct_core.evaluation.accuracy import gather
+from fsct_core.evaluation.classifiers import TorchClassifier
+from fsct_core.evaluation.report.plots import new_figure, shorten, show_picture
 
-_SHOWN_CLASSES, _SHOWN_EXAMPLES = 5, 3
+_SHOWN_CLASSES = 5
+_SHOWN_EXAMPLES = 3
 
 
 @torch.no_grad()
-def heatmap(subject: TorchSubject, episode: Episode) -> Figure | None:
+def heatmap(classifier: TorchClassifier, episode: Episode) -> Figure | None:
     """FS-CT's figure 5: the weight between each query and each prototype, over all heads."""
-    model = subject.model
-    if not isinstance(model.scorer, Transformer):
+    model, dim = classifier.model, classifier.model.shape.dim
+    names, support, queries = gather(classifier, episode)
+    rows = model.prototypes(classifier.to_tensor(support), names)[:, 0]
+    weights = model.scorer.attention_weights(classifier.to_tensor(queries)[:, :dim], rows[:, :dim])
+    if weights is None:
         return None
-    support, queries = map(subject.tensor, gather(subject, episode))
-    rows, dim = model.rule(support, subject.allowed_for(episode.classes))[:, 0], model.shape.dim
-    if (weights := model.scorer.heatmap(queries[:, :dim], rows[:, :dim])) is None:
-        return None
-    names = [short(list(subject.found)[c]) for c in episode.classes]
-    ends = np.cumsum([len(own) for own in episode.queries])
-    page = figure(9, 2 + len(names) / 3)
-    axes = page.subplots()
-    drawn = axes.imshow(weights.T.cpu(), cmap="magma", aspect="auto")
-    page.colorbar(drawn, label="attention")
-    axes.set_yticks(range(len(names)), names)
-    axes.set_xticks(ends - np.diff(ends, prepend=0) / 2 - 0.5, names, rotation=30, ha="right")
-    axes.vlines(ends[:-1] - 0.5, -0.5, len(names) - 0.5, color="white")
+    labels = [shorten(name) for name in names]
+    ends = np.cumsum([len(indices) for indices in episode.queries])
+    figure = new_figure(9, 2 + len(labels) / 3)
+    axes = figure.subplots()
+    figure.colorbar(
+        axes.imshow(weights.T.cpu().numpy(), cmap="magma", aspect="auto"), label="attention"
+    )
+    axes.set_yticks(range(len(labels)), labels)
+    axes.set_xticks(ends - np.diff(ends, prepend=0) / 2 - 0.5, labels, rotation=30, ha="right")
+    axes.vlines(ends[:-1] - 0.5, -0.5, len(labels) - 0.5, color="white")
     axes.set(xlabel="queries", ylabel="prototypes")
-    return page
+    return figure
 
 
 @torch.no_grad()
-def over_base_images(subject: TorchSubject, episode: Episode, base: Classes) -> Figure | None:
-    """BaseTransformers' figure 3: the base examples that each class drew on most, and where."""
-    rule, backbone = subject.model.rule, subject.model.backbone
-    if not isinstance(rule, BaseTransformer) or len(base) != len(rule.bank):
-        return None
-    support, held = subject.tensor(gather(subject, episode)[0]), rule.bank.shape[1]
-    places = rule.query(support, subject.allowed_for(episode.classes))
-    cells = rule.cells(support.mean(1, keepdim=True)), rule.cells(rule.bank.flatten(0, 1)[places])
-    weights = rule.attention(*cells).mean(1).unflatten(1, (places.shape[1], -1)).cpu()
-    shown, side = episode.classes[:_SHOWN_CLASSES], round(rule.shape.cells**0.5)
-    square = not backbone.finds_people
-    page = figure(1.7 * (1 + 2 * _SHOWN_EXAMPLES), 1.95 * len(shown))
-    grid = page.subplots(len(shown), 1 + 2 * _SHOWN_EXAMPLES, squeeze=False)
-    for way, (name, paths) in enumerate(list(subject.found.items())[c] for c in shown):
-        show(grid[way, 0], paths[episode.support[way][0]], f"taught: {short(name)}", square=square)
-        for rank, k in enumerate(weights[way].sum(1).argsort(descending=True)[:_SHOWN_EXAMPLES]):
-            owner, slot = divmod(int(places[way, k]), held)
-            label, pictures = list(base.items())[owner]
-            if not square:  # the bank skipped the photos with nobody in them
-                pictures = preprocessing.prepare(backbone, {label: pictures}).found[label]
-            picture = pictures[evenly(len(pictures), held)[slot]]
-            plain, lit = grid[way, 1 + 2 * rank : 3 + 2 * rank]
-            show(plain, picture, short(label), square=square)
-            show(lit, picture, f"{weights[way, k].sum():.0%} of attention", square=square)
-            heat = weights[way, k].reshape(side, -1)
-            lit.imshow(heat, "jet", alpha=0.45, extent=(0, 1, 1, 0), interpolation="bicubic")
-    return page
+def over_training_pictures(
+    classifier: TorchClassifier, episode: Episode, training: Classes
+) -> Figure:
+    """BaseTransformers' figure 3: the pictures that each class attended to most, and where."""
+    model = classifier.model
+    names, support, _ = gather(classifier, episode)
+    sizes = [len(paths) for paths in training.values()]
+    attended = model.rule.attended_examples(classifier.to_tensor(support), names, sizes)
+    square, side = not model.backbone.finds_people, round(model.shape.cells**0.5)
+    names, columns = names[:_SHOWN_CLASSES], 1 + 2 * _SHOWN_EXAMPLES
+    figure = new_figure(1.7 * columns, 1.95 * len(names))
+    grid = figure.subplots(len(names), columns, squeeze=False)
+    for way, name in enumerate(names):
+        shot = classifier.files[name][episode.support[way][0]]
+        show_picture(grid[way, 0], shot, f"taught: {shorten(name)}", square=square)
+        strongest = sorted(attended[way], key=lambda example: -float(example.weights.sum()))
+        for rank, example in enumerate(strongest[:_SHOWN_EXAMPLES]):
+            label, paths = list(training.items())[example.training_class]
+            plain, overlaid = grid[way, 1 + 2 * rank : 3 + 2 * rank]
+            share = f"{example.weights.sum():.0%} of attention"
+            show_picture(plain, paths[example.picture], shorten(label), square=square)
+            show_picture(overlaid, paths[example.picture], share, square=square)
+            heat = example.weights.reshape(side, -1).cpu().numpy()
+            overlaid.imshow(heat, "jet", alpha=0.45, extent=(0, 1, 1, 0), interpolation="bicubic")
+    return figure

@@ -1,1 +1,1 @@
-"""BaseTransformers: the rule, and the choice of base classes that it may query."""
+"""BaseTransformers: the rule with its bank, and the ways to find related base classes."""

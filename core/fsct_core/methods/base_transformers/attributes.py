@@ -1,4 +1,4 @@
-"""A table with a row for each class: its name, and a number for each attribute."""
+"""Read a CSV table with a row for each class: its name, then a number for each attribute."""
 
 import math
 import re
@@ -7,67 +7,53 @@ from itertools import zip_longest
 from pathlib import Path
 
 from fsct import FsctError
-from fsct_core.data import spreadsheets
-from fsct_core.progress import say
+from fsct_core.data.text_files import Row, name_key, read_csv
 
-_NUMERIC = re.compile(r"\W*\d")  # what is meant for a number, such as "(5)" or "$1"
+_BOOLEANS = {"true": 1.0, "false": 0.0}
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
-_TRUTHS = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
 
 
 def read(path: Path, classes: Collection[str]) -> list[list[float]]:
-    """Each class's numbers. Titles, units, totals, notes and row numbers are passed over."""
-    lines, rows = zip(*spreadsheets.rows(path), strict=True)
-    columns = list(zip_longest(*rows, fillvalue=""))
-    wanted = set(map(spreadsheets.key, classes))
-    names = max(columns, key=lambda column: len(wanted.intersection(map(spreadsheets.key, column))))
-    keys = list(map(spreadsheets.key, names))
-    if missing := [name for name in classes if spreadsheets.key(name) not in keys]:
-        raise FsctError(f"{path} has no row for class {missing[0]!r}")
-    places = [place for place, key in enumerate(keys) if key in wanted]
-    used = []
-    for index, column in enumerate(columns):
-        if column is names or not (cells := {i: column[i] for i in places if column[i]}):
-            continue
-        if not _is_attribute(cells):
-            say(f"note: column {index + 1} of {path} is text or counts rows, and is passed over")
-        elif places[0] and index >= max(map(len, rows[: places[0]])):
-            raise FsctError(f"{path} has more cells in a row than titles; quote decimal commas")
-        else:
-            used.append(column)
-    if not used:
-        raise FsctError(f"{path} has no column of numbers")
-    _require_plain(path, [(lines[i], column[i]) for i in places for column in used])
-    vectors: dict[str, list[float]] = {}
-    for i in places:
-        vector = [_number(column[i]) for column in used]
-        if vectors.setdefault(keys[i], vector) != vector:
-            raise FsctError(f"{path}, line {lines[i]}: class {names[i]!r} has another row already")
-    return [vectors[spreadsheets.key(name)] for name in classes]
+    """Each class's numbers. Rows that begin with no class's name, such as a header, are skipped."""
+    rows = _rows_of(path, classes)
+    columns = zip_longest(*(row.cells[1:] for row in rows), fillvalue="")
+    table = list(zip(*filter(any, columns), strict=True))
+    if not table:
+        raise FsctError(f"{path} has no numbers after the class names")
+    decimal_comma = _has_decimal_commas([cell for cells in table for cell in cells])
+    return [
+        [_number(cell, decimal_comma, f"{path}, line {row.line}") for cell in cells]
+        for row, cells in zip(rows, table, strict=True)
+    ]
 
 
-def _is_attribute(cells: dict[int, str]) -> bool:
-    """`cells` are a column's filled ones, by their row."""
-    if len(cells) > 3 and len({_number(cell) - place for place, cell in cells.items()}) == 1:
-        return False
-    return any(_NUMERIC.match(cell) or cell.lower() in _TRUTHS for cell in cells.values())
+def _rows_of(path: Path, classes: Collection[str]) -> list[Row]:
+    """Each class's row, from its name on."""
+    wanted = set(map(name_key, classes))
+    rows: dict[str, Row] = {}
+    for line, cells in read_csv(path):
+        name = next(filter(None, cells))
+        if name_key(name) in wanted:
+            row = Row(line, cells[cells.index(name) :])
+            if rows.setdefault(name_key(name), row).cells[1:] != row.cells[1:]:
+                raise FsctError(f"{path}, line {line}: class '{name}' has another row already")
+    if missing := [name for name in classes if name_key(name) not in rows]:
+        raise FsctError(f"{path} has no row that begins with the class name '{missing[0]}'")
+    return [rows[name_key(name)] for name in classes]
 
 
-def _require_plain(path: Path, cells: list[tuple[int, str]]) -> None:
-    faulty = [(line, cell) for line, cell in cells if not math.isfinite(_number(cell))]
-    # A comma is a decimal mark, unless points are too, or every comma could part thousands.
-    commas = [(line, cell) for line, cell in cells if "," in cell]
-    if any("." in cell for _, cell in cells) or all(_THOUSANDS.fullmatch(c) for _, c in commas):
-        faulty += commas
-    if faulty:
-        line, cell = faulty[0]
-        raise FsctError(f"{path}, line {line}: expected a number such as -1200.5, not {cell!r}")
+def _has_decimal_commas(cells: list[str]) -> bool:
+    """Not if the table has decimal points, or if every comma could separate thousands."""
+    with_comma = [cell for cell in cells if "," in cell]
+    return not any("." in cell for cell in cells) and not all(map(_THOUSANDS.fullmatch, with_comma))
 
 
-def _number(cell: str) -> float:
-    """NaN where it is none."""
-    plain = cell.replace(",", ".").replace("\N{MINUS SIGN}", "-")
+def _number(cell: str, decimal_comma: bool, where: str) -> float:
     try:
-        return float(plain)
+        number = float(cell.replace(",", ".") if decimal_comma else cell)
     except ValueError:
-        return _TRUTHS.get(plain.lower(), math.nan)
+        number = _BOOLEANS.get(cell.lower(), math.nan)
+    if not math.isfinite(number):
+        found = f"'{cell}'" if cell else "an empty cell"
+        raise FsctError(f"{where}: expected a number such as -1200.5, not {found}")
+    return number

@@ -1,47 +1,39 @@
-"""Which base classes a class may borrow from (BaseTransformers, sections 3.3 and 5.4)."""
+"""Semantic and oracle querying: each class's nearest base classes (sections 3.3 and 5.4)."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from pathlib import Path
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from fsct import FsctError, extras
-from fsct_core.checkpoint import Checkpoint
+from fsct import FsctError
+from fsct.system import extras
+from fsct.system.paths import expanded
 from fsct_core.data import preprocessing
 from fsct_core.data.splits import Classes, Splits
+from fsct_core.methods.base import RelatedClasses
 from fsct_core.methods.base_transformers import attributes
-from fsct_core.methods.base_transformers.rule import NEAREST_CLASSES
 from fsct_core.methods.base_transformers.wordnet import WordNet
-from fsct_core.model import default_device
-from fsct_core.settings import Sources
+from fsct_core.settings import DataSettings
 
-Related = dict[str, list[int]]  # a class's name -> places among the training classes
-
-_WORDNET, _TEXT_ENCODER = "/usr/share/wordnet", "sentence-transformers/all-MiniLM-L6-v2"
+_DEFAULT_WORDNET = "/usr/share/wordnet"
+_DEFAULT_TEXT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 
 
-def relate(sources: Sources, splits: Splits, cache: Path | None = None) -> Related:
+def related_classes(
+    splits: Splits, settings: DataSettings, count: int, cache: Path | None = None
+) -> RelatedClasses:
     """For every class of the dataset, so that evaluation needs nothing but the checkpoint."""
-    if sources.querying == "visual":
+    if settings.querying == "visual":
         return {}
-    classes, base = splits.train | splits.val | splits.test, len(splits.train)
-    similarity = _SIMILARITIES[sources.querying](classes, sources.knowledge, cache)[:, :base]
+    classes, base = splits.all_classes, len(splits.train)
+    similarity = _SIMILARITIES[settings.querying](classes, settings.knowledge, cache)[:, :base]
     similarity[range(base), range(base)] = -torch.inf
-    # WordNet's measure ties often. All that tie are related, and their looks decide.
-    least = similarity.topk(min(NEAREST_CLASSES, base - 1)).values[:, -1:]
-    rows = (row.nonzero()[:, 0].tolist() for row in similarity >= least)
+    # WordNet's measure often ties. All tied classes are kept, and visual querying picks among them.
+    lowest = similarity.topk(min(count, base - 1)).values[:, -1:]
+    rows = (row.nonzero()[:, 0].tolist() for row in similarity >= lowest)
     return dict(zip(classes, rows, strict=True))
-
-
-def allowed(names: Collection[str], base: Collection[str], related: Related) -> Tensor:
-    """(names, base): a class's related classes, or else all but itself."""
-    mask = torch.tensor([[name != other for other in base] for name in names])
-    for row, name in zip(mask, names, strict=True):
-        if name in related:
-            row.fill_(False)[related[name]] = True
-    return mask
 
 
 def _cosines(vectors: Tensor) -> Tensor:
@@ -50,7 +42,7 @@ def _cosines(vectors: Tensor) -> Tensor:
 
 
 def _by_wordnet(classes: Classes, folder: str | None, cache: Path | None) -> Tensor:
-    wordnet = WordNet(Path(folder or _WORDNET))
+    wordnet = WordNet(expanded(folder or _DEFAULT_WORDNET))
     synsets = [wordnet.synset(name) for name in classes]
     return torch.tensor([[wordnet.similarity(a, b) for b in synsets] for a in synsets])
 
@@ -60,11 +52,15 @@ def _by_text(classes: Classes, encoder: str | None, cache: Path | None) -> Tenso
     extras.require("text")
     from transformers import AutoModel, AutoTokenizer
 
-    encoder = encoder or _TEXT_ENCODER
+    encoder = encoder or _DEFAULT_TEXT_ENCODER
+    source = expanded(encoder) if expanded(encoder).is_dir() else encoder
     try:
-        tokenizer, network = (kind.from_pretrained(encoder) for kind in (AutoTokenizer, AutoModel))
+        tokenizer, network = (kind.from_pretrained(source) for kind in (AutoTokenizer, AutoModel))
     except (OSError, ValueError) as error:
-        raise FsctError(f"cannot load the text encoder {encoder}: {error}") from error
+        raise FsctError(
+            f"cannot load the text encoder {encoder}; it must be a folder with a model, "
+            "or the name of one on Hugging Face, which needs a connection"
+        ) from error
     words = [name.replace("_", " ") for name in classes]
     tokens = tokenizer(words, padding=True, return_tensors="pt")
     states = network(**tokens).last_hidden_state
@@ -74,20 +70,23 @@ def _by_text(classes: Classes, encoder: str | None, cache: Path | None) -> Tenso
 def _by_attributes(classes: Classes, table: str | None, cache: Path | None) -> Tensor:
     if table is None:
         raise FsctError("querying by attributes needs a table: --set data.knowledge=FILE.csv")
-    return _cosines(torch.tensor(attributes.read(Path(table), classes)))
+    return _cosines(torch.tensor(attributes.read(expanded(table), classes)))
 
 
 def _by_oracle(classes: Classes, checkpoint: str | None, cache: Path | None) -> Tensor:
+    # Imported here, since these import every method, and so this module.
+    from fsct_core.checkpoint import Checkpoint
+    from fsct_core.model import default_device
+
     if checkpoint is None:
         raise FsctError("oracle querying needs a checkpoint: --set data.knowledge=FILE")
     backbone = Checkpoint.load(checkpoint).model.backbone.to(default_device())
-    prepared = preprocessing.prepare(backbone, classes, cache=cache)
-    means = torch.stack(
-        [preprocessing.embed(backbone, inputs).mean(0) for inputs in prepared.inputs]
-    )
+    inputs = preprocessing.preprocess(backbone, classes, cache=cache).inputs
+    means = torch.stack([preprocessing.embed(backbone, x).mean(0) for x in inputs])
     return -torch.cdist(means, means).cpu()
 
 
+# Each takes the classes, `data.knowledge` and the cache, and gives a square matrix.
 _SIMILARITIES: dict[str, Callable[[Classes, str | None, Path | None], Tensor]] = {
     "wordnet": _by_wordnet,
     "text": _by_text,

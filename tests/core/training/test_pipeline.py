@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -15,10 +16,12 @@ import fsct
 from fsct import mannequin
 from fsct_core.backbones.image import ImageBackbone
 from fsct_core.checkpoint import Checkpoint, build
-from fsct_core.evaluation.held_out import Task, examine
+from fsct_core.evaluation.pipeline import evaluate
+from fsct_core.evaluation.report import page
+from fsct_core.evaluation.settings import EvaluationSettings
 from fsct_core.training import config, run_folder
 from fsct_core.training import pipeline as training
-from fsct_core.training.loop import Loop
+from fsct_core.training.loop import TrainingLoop
 from fsct_export import pipeline
 from tests import support
 
@@ -68,8 +71,10 @@ def test_the_papers_model_trains_exports_and_runs(drawn, tmp_path):
     printed = support.invoke(
         "eval", drawn, "--bundle", tmp_path / "bundle", "--episodes", 20, "--json"
     )
-    by_torch = examine(drawn, Checkpoint.load(tmp_path / run_folder.BEST), Task(episodes=20))
-    assert json.loads(printed.stdout) == pytest.approx(by_torch.figures(), abs=1)
+    by_torch = evaluate(
+        drawn, Checkpoint.load(tmp_path / run_folder.BEST), EvaluationSettings(episodes=20)
+    )
+    assert json.loads(printed.stdout) == pytest.approx(by_torch.summary(), abs=1)
     assert "trained on 3 of these classes" in printed.stderr
 
 
@@ -86,10 +91,10 @@ def test_things_get_an_image_backbone_that_is_no_worse_than_plain_prototypes(thi
     ours, plain = map(float, re.search(r"([\d.]+) %, against ([\d.]+) %", done.stdout).groups())
     assert ours >= plain > 50
     assert "fitted to the data: 4 ways" in done.stderr
-    assert "dinov2" in (tmp_path / run_folder.RECORD).read_text()
+    assert "dinov2" in (tmp_path / run_folder.SETTINGS).read_text()
     assert {path.name for path in tmp_path.iterdir()} == {
         run_folder.BEST,
-        run_folder.RECORD,
+        run_folder.SETTINGS,
         "tensorboard",
     }
     log = EventAccumulator(str(tmp_path / "tensorboard")).Reload()
@@ -157,25 +162,41 @@ BT = [
 ]
 
 
-@pytest.mark.parametrize("processes", [1, pytest.param(2, marks=support.linux_only)])
-def test_a_killed_run_resumes_to_the_same_result(things, tmp_path, processes):
+class Interrupted(Exception):
+    pass
+
+
+def test_an_interrupted_run_resumes_to_the_same_result(things, tmp_path, monkeypatch):
+    support.invoke("train", things, *BT, "--out", tmp_path / "whole")
+    train_epoch, trained = TrainingLoop._train_epoch, []
+
+    def interrupt_the_second_epoch(loop, epoch):
+        loss = train_epoch(loop, epoch)
+        trained.append(epoch)
+        if len(trained) == 2:
+            raise Interrupted
+        return loss
+
+    monkeypatch.setattr(TrainingLoop, "_train_epoch", interrupt_the_second_epoch)
+    for epochs in ([1, 2], [2, 1], [1, 2]):  # in pretraining, then twice after it
+        with pytest.raises(Interrupted):
+            support.invoke("train", things, *BT, "--out", tmp_path / "resumed")
+        assert trained == epochs
+        trained.clear()
+    monkeypatch.setattr(TrainingLoop, "_train_epoch", train_epoch)
+    support.invoke("train", things, *BT, "--out", tmp_path / "resumed")
+    assert same_weights(tmp_path / "whole", tmp_path / "resumed")
+
+
+@support.linux_only
+def test_a_killed_run_of_two_processes_resumes_to_the_same_result(things, tmp_path):
     torchrun = ["-m", "torch.distributed.run", "--standalone", "--nproc-per-node", "2"]
-    start = [
-        sys.executable,
-        *torchrun * (processes - 1),
-        "-m",
-        "app",
-        "train",
-        things,
-        *BT,
-        "--out",
-    ]
+    start = [sys.executable, *torchrun, "-m", "fsct_app", "train", things, *BT, "--out"]
     subprocess.run([*start, tmp_path / "whole"], check=True)
-    for moment in (f"{run_folder.PRETRAINING}/{run_folder.BEST}", run_folder.BEST):
-        with support.doomed([*start, tmp_path / "killed"]) as process:
-            while process.poll() is None and not (tmp_path / "killed" / moment).exists():
-                time.sleep(0.01)
-            time.sleep(0.1)
+    with support.doomed([*start, tmp_path / "killed"]) as process:
+        while process.poll() is None and not (tmp_path / "killed" / run_folder.BEST).exists():
+            time.sleep(0.01)
+        time.sleep(0.1)
     assert not run_folder.is_finished(tmp_path / "killed")
     Checkpoint.load(tmp_path / "killed" / run_folder.BEST)
 
@@ -188,7 +209,7 @@ def test_a_run_resumes_only_with_its_own_settings_and_pictures(things, tmp_path,
     def interrupt(*_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(Loop, "_epoch", interrupt)
+    monkeypatch.setattr(TrainingLoop, "_train_epoch", interrupt)
     with pytest.raises(KeyboardInterrupt):
         training.train(things, tmp_path / "run", CONV4)
     with pytest.raises(fsct.FsctError, match="other settings"):
@@ -218,3 +239,25 @@ def test_unfit_data_is_named_before_training(tmp_path, classes, change, message)
     with pytest.raises(fsct.FsctError, match=message):
         training.train(tmp_path / "data", tmp_path / "run", settings(change))
     assert not (tmp_path / "run").exists()
+
+
+def test_a_tilde_is_the_home_folder_in_every_path(things, home):
+    shutil.copytree(things, home / "things")
+    Checkpoint(build(config.complete(CONV4, bool).model), {}).save(home / "start.safetensors")
+    (home / "table.csv").write_text(
+        "".join(f"{name},{i},1\n" for i, name in enumerate(support.THINGS))
+    )
+    (home / "mine.toml").write_text(
+        "model.method = 'bt'\n"
+        "data.weights = '~/start.safetensors'\n"
+        "data.querying = 'attributes'\n"
+        "data.knowledge = '~/table.csv'\n"
+    )
+    given = config.merge(CONV4, config.read(Path("~/mine.toml")))
+    training.train(Path("~/things"), Path("~/run"), given, Path("~/cache"))
+    checkpoint = Checkpoint.load("~/run/best.safetensors")
+    assert checkpoint.provenance["related"].keys() == set(support.THINGS)
+    evaluate(Path("~/things"), checkpoint, EvaluationSettings(episodes=1), Path("~/features"))
+    assert all(any((home / name).iterdir()) for name in ("cache", "features"))
+    with pytest.raises(fsct.FsctError, match="not a report"):
+        page.require_available(Path("~/run"), Path("~/things"))

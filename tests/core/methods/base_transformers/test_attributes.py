@@ -22,25 +22,25 @@ FORMS = {
     "units and total": "\n".join([HEADER, ",,kg", *ROWS, "Total,2,1252.25"]),
     "retyped names": PLAIN.replace("big cat", " Big\xa0Cat").replace("é", "e\u0301"),
     "margin": "\n".join(f",{row}," for row in (HEADER, *ROWS)),
-    "row numbers": "\n".join([f",{HEADER}", *(f"{i},{row}" for i, row in enumerate(ROWS))]),
-    "notes": "\n".join([f"{HEADER},note", *(f"{row},seen; twice" for row in ROWS)]),
+    "quoted decimal commas": PLAIN.replace("1200.5", '"1200,5"').replace("-0.25", '"-0,25"'),
     "truth values": PLAIN.replace(",0,", ",FALSE,").replace(",1,", ",TRUE,"),
 }
 
 
 @pytest.mark.parametrize("form", FORMS)
-def test_a_table_is_read_as_spreadsheets_save_it(tmp_path, capsys, form):
+def test_a_table_is_read_as_spreadsheets_save_it(tmp_path, form):
     assert read(tmp_path, FORMS[form]) == list(CLASSES.values())
-    assert ("passed over" in capsys.readouterr().err) == (form in ("row numbers", "notes"))
 
 
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("dog", "wolf", "no row for class 'dog'"),
+        ("dog", "wolf", "no row that begins with the class name 'dog'"),
+        ("\noak", "\n1,oak", "no row that begins with the class name 'oak'"),
+        ("\n", ",a note\n", "line 2: expected a number .* not 'a note'"),
         ("40", "n/a", "line 6: expected a number .* not 'n/a'"),
         ("1200.5", '"1,200"', "line 2: expected a number .* not '1,200'"),
-        ("1200.5", "1200,5", "more cells in a row than titles"),
+        ("1200.5", "1200,5", "line 3: expected a number .* not an empty cell"),
         ("bus", "OAK", "line 5: class 'OAK' has another row"),
     ],
 )

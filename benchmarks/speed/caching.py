@@ -1,6 +1,6 @@
 """Episodes a second on a frozen ResNet-18: with cached features, and as the FS-CT authors train.
 
-python benchmarks/caching.py DATA --image-size 112
+python -m benchmarks.speed.caching DATA --image-size 112
 """
 
 import random
@@ -12,27 +12,28 @@ import typer
 
 from fsct_core.checkpoint import build
 from fsct_core.data import preprocessing, splits
-from fsct_core.settings import Architecture, Recipe, Sources
+from fsct_core.settings import Architecture, DataSettings, Recipe
 from fsct_core.training.loop import accelerator_for
 from fsct_core.training.losses import episode_loss
 
-RECIPE, EXAMPLES, SECONDS = Recipe(match_loss=0), 17, 5
+RECIPE = Recipe(match_loss=0)
+EXAMPLES = 1 + RECIPE.queries  # of each class
+SECONDS = 5  # for each measurement
 
 
 def rate(settings: Architecture, classes: splits.Classes, *, cached: bool, mixed: bool) -> float:
     accelerator = accelerator_for(Recipe(mixed_precision=mixed))
     model = build(settings).to(accelerator.device).train()
     optimiser = torch.optim.AdamW(model.scorer.parameters(), fused=True)
-    allowed = torch.ones(len(classes), 1, dtype=torch.bool)
     with accelerator.autocast():
-        inputs = preprocessing.prepare(model.backbone, classes).inputs
+        inputs = preprocessing.preprocess(model.backbone, classes).inputs
     times = [time.perf_counter()]
     while times[-1] - times[0] < SECONDS or len(times) < 4:
         with accelerator.autocast():
             if not cached:
-                inputs = preprocessing.prepare(model.backbone, classes).inputs
+                inputs = preprocessing.preprocess(model.backbone, classes).inputs
             embeddings = torch.stack(inputs)[:, :, 0].to(accelerator.device).float()
-            loss = episode_loss(model, embeddings, 1, allowed, RECIPE)
+            loss = episode_loss(model, embeddings, 1, list(classes), RECIPE)
         optimiser.zero_grad()
         loss.backward()
         optimiser.step()
@@ -42,7 +43,7 @@ def rate(settings: Architecture, classes: splits.Classes, *, cached: bool, mixed
 
 
 def main(root: Path, image_size: int = 224) -> None:
-    train = splits.for_training(root, Sources(images=EXAMPLES)).train
+    train = splits.read_for_training(root, DataSettings(images=EXAMPLES)).train
     classes = dict(random.Random(0).sample(sorted(train.items()), RECIPE.ways))
     for flatten in (False, True):
         settings = Architecture("resnet18", "fsct-paper", image_size, flatten)

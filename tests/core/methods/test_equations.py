@@ -7,6 +7,7 @@ import pytest
 import torch
 
 from fsct_core.backbones.base import Shape
+from fsct_core.data.splits import Splits
 from fsct_core.methods.base_transformers import rule as base_transformer
 from fsct_core.methods.base_transformers.rule import BaseTransformer, SupportTransformer
 from fsct_core.methods.baselines import Distance, Mean
@@ -15,7 +16,7 @@ from fsct_core.methods.cosine_transformer import CosineTransformer, ResidualTran
 from fsct_core.methods.cross_transformer import AllShots, CosineCross, SoftmaxCross
 from fsct_core.methods.slot_weights import SlotWeights
 from fsct_core.methods.softmax_transformer import FairSoftmaxTransformer, SoftmaxTransformer
-from fsct_core.settings import Architecture
+from fsct_core.settings import Architecture, DataSettings
 from fsct_core.training.losses import info_nce
 
 PLAIN = Architecture()
@@ -41,6 +42,10 @@ def cos(a, b):
 
 def softmax(values):
     return np.exp(values) / np.exp(values).sum()
+
+
+def base_classes(names):
+    return Splits({name: [] for name in names}, {}, {})
 
 
 def weights_of(module):
@@ -121,7 +126,8 @@ def test_the_residual_transformer_starts_as_the_plain_cosine():
 
 
 @pytest.mark.parametrize(
-    ("kind", "weights"), [(CosineCross, [0.6, 0.8]), (SoftmaxCross, softmax([3, 8] / np.sqrt(128)))]
+    ("kind", "weights"),
+    [(CosineCross, [0.6 / 2, 0.8 / 2]), (SoftmaxCross, softmax([3, 8] / np.sqrt(128)))],
 )
 def test_ctx(kind, weights):
     shape = Shape(2, cells=2)  # one channel
@@ -132,6 +138,15 @@ def test_ctx(kind, weights):
     assert float(scorer(tensor([[3, 4]]), rows)) == pytest.approx(expected)
 
 
+@pytest.mark.parametrize("kind", [CosineCross, SoftmaxCross])
+def test_ctx_gives_the_same_logits_however_often_a_shot_is_repeated(kind):
+    shape = Shape(8, cells=2)
+    rule, scorer = AllShots(shape, PLAIN), kind(shape, PLAIN)
+    shots, queries = torch.randn(3, 1, 8), torch.randn(4, 8)
+    once, five_times = (scorer(queries, rule(shots.repeat(1, n, 1))[:, 0]) for n in (1, 5))
+    assert torch.allclose(once, five_times, atol=1e-4)
+
+
 def test_prototypical_networks_and_bt_6():
     row = Mean(Shape(2), PLAIN)(tensor([[[0, 0], [2, 4]]]))[0]
     assert float(Distance(Shape(2), PLAIN)(tensor([[2, 5]]), row)) == pytest.approx(-50)
@@ -140,10 +155,11 @@ def test_prototypical_networks_and_bt_6():
 @pytest.mark.parametrize("kind", [BaseTransformer, SupportTransformer])
 def test_bt_4_and_5(kind):
     rule, shots = kind(Shape(12, cells=4), PLAIN).eval(), torch.randn(2, 12)
-    others, allowed = shots, None
+    others = shots
     if kind is BaseTransformer:
-        rule.remember(torch.randn(2, 3, 12))
-        others, allowed = rule.bank[1], torch.tensor([[False, True]])
+        rule.set_bank(torch.randn(2, 3, 12))
+        rule.before_training(base_classes("ab"), DataSettings(), None)
+        others = rule.bank[1]
     w = weights_of(rule)
     support, *bases = (
         standard(x).reshape(3, 4).T for x in (shots.numpy().mean(0), *others.numpy())
@@ -153,7 +169,7 @@ def test_bt_4_and_5(kind):
         shares = softmax([(w["q.weight"] @ cell) @ (w["k.weight"] @ c) / 3**0.5 for c in cells])
         borrowed = sum(share * w["v.weight"] @ c for share, c in zip(shares, cells, strict=True))
         expected.append(standard(cell + w["join.weight"] @ borrowed + w["join.bias"]))
-    found = rule(shots[None], allowed).reshape(3, 4).T.numpy()
+    found = rule.forward_with_names(shots[None], ["a"]).reshape(3, 4).T.numpy()
     assert found == pytest.approx(np.array(expected), abs=1e-4)
 
 
@@ -161,20 +177,20 @@ def test_bt_takes_30_examples_of_the_5_nearest_other_classes():
     # Class c lies at an angle of c tenths, and its examples a little past that.
     angles = torch.arange(8.0)[:, None] / 10 + torch.arange(20) / 1000
     rule, shot = BaseTransformer(Shape(2), PLAIN), tensor([[[1, 0]]])
-    rule.remember(torch.stack([angles.cos(), angles.sin()], -1))
-    not_own = torch.arange(8)[None] != 0
-    assert rule.eval().query(shot, None).flatten().tolist() == list(range(30))
-    assert rule.query(shot, not_own).flatten().tolist() == list(range(20, 50))
-    sampled = torch.cat([rule.train().query(shot, not_own) for _ in range(5)])
+    rule.set_bank(torch.stack([angles.cos(), angles.sin()], -1))
+    rule.before_training(base_classes("abcdefgh"), DataSettings(), None)
+    assert rule.eval().query(shot).flatten().tolist() == list(range(30))
+    assert rule.query(shot, ["a"]).flatten().tolist() == list(range(20, 50))
+    sampled = torch.cat([rule.train().query(shot, ["a"]) for _ in range(5)])
     assert set((sampled // 20).flatten().tolist()) == {1, 2, 3, 4, 5}
     assert [len(set(draw.tolist())) for draw in sampled] == [30] * 5
 
 
 def test_a_bundles_bank_is_capped(monkeypatch):
-    monkeypatch.setattr(base_transformer, "_BUNDLED_NUMBERS", 8 * 10 * 2)
+    monkeypatch.setattr(base_transformer, "_MAX_EXPORTED_NUMBERS", 8 * 10 * 2)
     rule = BaseTransformer(Shape(2), PLAIN)
-    rule.remember(torch.randn(8, 200, 2))
-    rule.cap()
+    rule.set_bank(torch.randn(8, 200, 2))
+    rule.before_export()
     assert rule.bank.shape == (8, 10, 2)
 
 
@@ -184,3 +200,14 @@ def test_bt_7_and_8():
     outer = -math.log(math.exp(-0.1) / (math.exp(-0.1) + math.exp(-0.9) + math.exp(-1.6)))
     inner = -math.log(math.exp(-0.1) / (math.exp(-0.1) + math.exp(-0.4) + math.exp(-0.9)))
     assert float(loss) == pytest.approx((outer + inner) / 2)
+
+
+def test_a_checkpoints_related_classes_limit_what_is_queried(capsys):
+    rule, shots = BaseTransformer(Shape(2), PLAIN).eval(), torch.randn(2, 1, 2)
+    rule.set_bank(torch.randn(8, 6, 2))
+    provenance = {"names": {"train": [*"abcdefgh"]}, "related": {"new": [0, 2, 4, 6, 7]}}
+    rule.before_evaluation(provenance, ["new", "foreign"])
+    assert "another dataset (1)" in capsys.readouterr().err
+    new, foreign = rule.query(shots, ["new", "foreign"])
+    assert set((new // 6).tolist()) == {0, 2, 4, 6, 7}
+    assert torch.equal(foreign, rule.query(shots)[1])

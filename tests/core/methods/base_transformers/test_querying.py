@@ -8,7 +8,7 @@ from fsct_core.checkpoint import Checkpoint, build
 from fsct_core.data import splits
 from fsct_core.methods.base_transformers import querying
 from fsct_core.methods.base_transformers.wordnet import WordNet
-from fsct_core.settings import Architecture, Sources
+from fsct_core.settings import Architecture, DataSettings
 from tests.support import absent
 
 WORDNET = Path("/usr/share/wordnet")
@@ -21,15 +21,14 @@ def wordnet():
     return WordNet(WORDNET)
 
 
-def nearest(things, monkeypatch, **sources):
+def nearest(things, **settings):
     """The one training class that each of dog, pear and truck may borrow from."""
-    monkeypatch.setattr(querying, "NEAREST_CLASSES", 1)
-    found = splits.read(things)[splits.WHOLE]
+    found = splits.read(things)[splits.UNSPLIT]
     train = {name: found[name][:8] for name in ("apple", "bus", "cat", "rose")}
     val = {"dog": found["cat"][8:], "pear": found["apple"][8:], "truck": found["bus"][8:]}
-    related = querying.relate(Sources(**sources), splits.Splits(train, val, {}))
-    assert not querying.allowed(train, train, related).diagonal().any()
-    return [list(train)[row.nonzero().item()] for row in querying.allowed(val, train, related)]
+    related = querying.related_classes(splits.Splits(train, val, {}), DataSettings(**settings), 1)
+    assert not any(index in related[name] for index, name in enumerate(train))
+    return [list(train)[index] for name in val for index in related[name]]
 
 
 def test_lch_similarity(wordnet):
@@ -43,8 +42,8 @@ def test_lch_similarity(wordnet):
 
 @pytest.mark.usefixtures("wordnet")
 @pytest.mark.parametrize("kind", ["wordnet", "text"])
-def test_names_find_their_kin(things, monkeypatch, kind):
-    assert nearest(things, monkeypatch, querying=kind) == ["cat", "apple", "bus"]
+def test_names_find_their_kin(things, kind):
+    assert nearest(things, querying=kind) == ["cat", "apple", "bus"]
 
 
 TABLE = """Class;Furry;Sweet;Wheels
@@ -59,18 +58,18 @@ truck;0;0;6
 """
 
 
-def test_attributes_find_their_kin(things, monkeypatch, tmp_path):
+def test_attributes_find_their_kin(things, tmp_path):
     table = tmp_path / "table.csv"
     table.write_text(TABLE, "utf-8-sig", newline="\r\n")
     sources = {"querying": "attributes", "knowledge": str(table)}
-    assert nearest(things, monkeypatch, **sources) == ["cat", "apple", "bus"]
-    for old, new, message in [("truck", "van", "no row for class 'truck'"), ("6", "", "line 9")]:
+    assert nearest(things, **sources) == ["cat", "apple", "bus"]
+    for old, new, message in [("truck", "van", "no row .* 'truck'"), ("6", "", "line 9")]:
         table.write_text(TABLE.replace(old, new))
         with pytest.raises(fsct.FsctError, match=message):
-            nearest(things, monkeypatch, **sources)
+            nearest(things, **sources)
 
 
-def test_an_oracle_goes_by_class_means(things, monkeypatch, tmp_path):
+def test_an_oracle_goes_by_class_means(things, tmp_path):
     Checkpoint(build(Architecture("conv4", "nearest", 32)), {}).save(tmp_path / "oracle")
-    found = nearest(things, monkeypatch, querying="oracle", knowledge=str(tmp_path / "oracle"))
+    found = nearest(things, querying="oracle", knowledge=str(tmp_path / "oracle"))
     assert found == ["cat", "apple", "bus"]

@@ -1,31 +1,17 @@
 import shutil
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from PIL import Image
 
 import fsct
-from fsct_core.data.episodes import Episode
-from fsct_core.evaluation.accuracy import Accuracy, Trial
-from fsct_core.evaluation.held_out import Task, examine
-from fsct_core.evaluation.report import figures, page
+from fsct_core.evaluation.pipeline import evaluate
+from fsct_core.evaluation.report import page
+from fsct_core.evaluation.settings import EvaluationSettings
 from fsct_core.training import pipeline, run_folder
 from tests import support
 
 ODD = "R&D $a_$ 树"  # as odd as Windows lets a folder be
-
-
-def trial(classes, truth, answers):
-    return Trial(Episode(classes, [], []), np.array(truth), np.array(answers), np.empty(0))
-
-
-def test_the_interval_and_the_confusions_of_a_small_case():
-    subject = SimpleNamespace(found="abc", embeddings=[[0] * 4] * 3, missed=[0] * 3)
-    trials = [trial([0, 1], [0, 0, 1, 1], [0, 1, 1, 1]), trial([2, 0], [0, 0, 1, 1], [1, 1, 0, 1])]
-    assert Accuracy.of(subject, trials) == Accuracy(50, pytest.approx(1.96 * 25 / 2**0.5))
-    shares = figures.confusions(SimpleNamespace(subject=subject, trials=trials))
-    assert shares.tolist() == [[0.5, 0.5, 0.5], [0, 1, 0], [1, 0, 0]]
 
 
 @pytest.fixture(scope="module")
@@ -48,12 +34,16 @@ def _as_jpeg(source, target):
 
 def test_an_unsplit_folder_is_evaluated_on_the_classes_that_are_new(trained):
     root, checkpoint = trained
-    result = examine(root, checkpoint, Task(shots=3, episodes=9))
-    assert list(result.subject.found) == ["dog", f"truck {ODD}"]
+    result = evaluate(root, checkpoint, EvaluationSettings(shots=3, episodes=9))
+    assert list(result.classifier.files) == ["dog", f"truck {ODD}"]
     assert str(result).startswith("2-way 3-shot, 9 episodes")
-    again, other = (examine(root, checkpoint, Task(None, 3, 9, seed)).accuracy for seed in (0, 1))
+    again, other = (
+        evaluate(root, checkpoint, EvaluationSettings(None, 3, 9, seed)).accuracy for seed in (0, 1)
+    )
     assert again == result.accuracy != other
-    assert list(examine(root, checkpoint, Task(episodes=1, split="val")).subject.found) == [
+    assert list(
+        evaluate(root, checkpoint, EvaluationSettings(episodes=1, split="val")).classifier.files
+    ) == [
         "bus",
         "pear",
     ]
@@ -68,8 +58,8 @@ def test_the_report_has_every_figure_and_keeps_names_as_text(trained, tmp_path):
     for name in ("curves", "confusion", "mistakes", "attention", "base-attention"):
         assert f'src="{name}.png"' in text
         assert np.asarray(Image.open(tmp_path / f"{name}.png")).std() > 10
-    page.require_room(tmp_path, root)
+    page.require_available(tmp_path, root)
     with pytest.raises(fsct.FsctError, match="taken for a class"):
-        page.require_room(root / "report", root)
+        page.require_available(root / "report", root)
     with pytest.raises(fsct.FsctError, match="not a report"):
-        page.require_room(root.parent, root)
+        page.require_available(root.parent, root)

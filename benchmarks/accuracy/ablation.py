@@ -1,6 +1,6 @@
 """What each part of the default model adds, on poses that training has not seen.
 
-python -m benchmarks.ablation data/yoga --out runs/ablation
+python -m benchmarks.accuracy.ablation data/yoga --out runs/ablation
 
 It trains without eight poses that are easily confused, and asks about those and `val`.
 """
@@ -13,14 +13,16 @@ import torch.nn.functional as F
 import typer
 
 import fsct
-from fsct import parallel
 from fsct.media import images
+from fsct.system import parallel
 from fsct_core.backbones.pose import keypoints
 from fsct_core.backbones.pose.embedding import PoseEmbedding
 from fsct_core.checkpoint import Checkpoint
 from fsct_core.data import preprocessing, splits
-from fsct_core.evaluation.accuracy import Subject, TorchSubject, accuracy
-from fsct_core.evaluation.prediction import Answers
+from fsct_core.data.preprocessing import PreprocessedClasses
+from fsct_core.evaluation.accuracy import measure_accuracy
+from fsct_core.evaluation.classifiers import Classifier, TorchClassifier
+from fsct_core.evaluation.prediction import Predictions
 from fsct_core.training import config, pipeline, run_folder
 
 PAIRS = {
@@ -37,26 +39,26 @@ METHODS = {
 EPISODES = 1000
 
 
-class Neighbours:
+class NearestNeighbour:
     """The nearest example by cosine, over any views of it: `embeddings` are (N, views, width)."""
 
-    def __init__(self, prepared: preprocessing.Prepared, embeddings: list[np.ndarray]) -> None:
-        self.found, self.missed, self.embeddings = prepared.found, prepared.missed, embeddings
+    def __init__(self, data: PreprocessedClasses, embeddings: list[np.ndarray]) -> None:
+        self.files, self.missed, self.embeddings = data.files, data.missed, embeddings
 
-    def answer(self, classes: list[int], support: np.ndarray, queries: np.ndarray) -> Answers:
-        fit = (support @ queries[:, 0].T).max((1, 2))
-        return fit.argmax(0), fit.max(0)
+    def predict(self, names: list[str], support: np.ndarray, queries: np.ndarray) -> Predictions:
+        cosines = (support @ queries[:, 0].T).max((1, 2))
+        return Predictions(cosines.argmax(0), cosines.max(0))
 
 
 @torch.no_grad()
-def by_limbs(prepared: preprocessing.Prepared) -> Neighbours:
+def by_limbs(data: PreprocessedClasses) -> NearestNeighbour:
     ends = PoseEmbedding().ends[: PoseEmbedding.SIDE_DIM]
-    limbs = (ends @ keypoints.views(inputs[:, 0])[..., :2] for inputs in prepared.inputs)
+    limbs = (ends @ keypoints.views(inputs[:, 0])[..., :2] for inputs in data.inputs)
     units = (F.normalize(own, dim=-1).flatten(2).transpose(0, 1).numpy() for own in limbs)
-    return Neighbours(prepared, list(units))
+    return NearestNeighbour(data, list(units))
 
 
-def first_looks(classes: splits.Classes) -> preprocessing.Prepared:
+def without_search(classes: splits.Classes) -> PreprocessedClasses:
     """The detector on the upright picture, and no other start."""
     finder, inputs, missed = fsct.load(threads=1).finder, [], []
     for paths in classes.values():
@@ -64,7 +66,7 @@ def first_looks(classes: splits.Classes) -> preprocessing.Prepared:
         bodies = np.array([sighting.body for sighting in seen if sighting])
         inputs.append(keypoints.from_landmarks(torch.tensor(bodies))[:, None])
         missed.append(len(paths) - len(bodies))
-    return preprocessing.Prepared(classes, inputs, missed)
+    return PreprocessedClasses(classes, inputs, missed)
 
 
 def hold_out(source: Path, folder: Path) -> Path:
@@ -77,46 +79,48 @@ def hold_out(source: Path, folder: Path) -> Path:
     return folder
 
 
-def report(name: str, subject: Subject) -> None:
-    ways = len(subject.embeddings)
-    one, five = (accuracy(subject, EPISODES, ways=ways, shots=shots) for shots in (1, 5))
+def report(name: str, classifier: Classifier) -> None:
+    ways = len(classifier.embeddings)
+    one, five = (
+        measure_accuracy(classifier, EPISODES, ways=ways, shots=shots, seed=0) for shots in (1, 5)
+    )
     print(f"| {name} | {one} | {five} |", flush=True)
 
 
 def main(photos: Path, out: Path = Path("runs/ablation")) -> None:
     root, cache = hold_out(photos, out / "data"), out / run_folder.CACHE
 
-    def trained(name: str, settings: config.Settings) -> Checkpoint:
+    def trained(name: str, settings: config.Config) -> Checkpoint:
         if not run_folder.is_finished(out / name):
             pipeline.train(root, out / name, settings, cache)
         return Checkpoint.load(out / name / run_folder.BEST)
 
     model, others = trained("default", {}).model, {}
     for name, (method, rate) in METHODS.items():
-        settings: config.Settings = {
+        settings: config.Config = {
             "model": {"method": method},
             "data": {"weights": str(out / "default" / run_folder.BEST)},
             "training": {"learning_rate": rate, "encoder_rate": 0},
         }
         others[name] = trained(method, settings).model
     classes = splits.read(root)["val"]
-    prepared = preprocessing.prepare(model.backbone, classes, cache=cache)
-    report("nearest neighbour on limb directions, one start", by_limbs(first_looks(classes)))
-    report("with the search", by_limbs(prepared))
-    plain = TorchSubject(model.with_method("nearest"), prepared)
+    data = preprocessing.preprocess(model.backbone, classes, cache=cache)
+    report("nearest neighbour on limb directions, one start", by_limbs(without_search(classes)))
+    report("with the search", by_limbs(data))
+    plain = TorchClassifier(model.with_method("nearest"), data)
     shapes = [own[:, None, : model.shape.dim] for own in plain.embeddings]
-    report("with the learned embedding", Neighbours(prepared, shapes))
+    report("with the learned embedding", NearestNeighbour(data, shapes))
     report("with mean prototypes", plain)
     plain.model.rule = model.rule
     report("with learned prototypes", plain)
-    report("with cosine attention: the default", TorchSubject(model, prepared))
+    report("with cosine attention: the default", TorchClassifier(model, data))
     for name, other in others.items():
-        report(name, TorchSubject(other, prepared))
+        report(name, TorchClassifier(other, data))
     for name, pair in PAIRS.items():
-        both = preprocessing.prepare(
+        both = preprocessing.preprocess(
             model.backbone, {pose: classes[pose] for pose in pair}, cache=cache
         )
-        report(name, TorchSubject(model, both))
+        report(name, TorchClassifier(model, both))
 
 
 if __name__ == "__main__":
