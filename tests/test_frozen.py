@@ -2,9 +2,11 @@
 
 import subprocess
 import sys
+from pkgutil import resolve_name
 
-from fsct.system.pyinstaller import hook_dirs
-from tests.support import picture, save, stranger
+import tomllib
+
+from tests.support import ROOT, picture, save, stranger
 
 PROGRAM = """
 import fsct
@@ -21,6 +23,9 @@ def test_a_frozen_program_finds_the_default_bundle(tmp_path):
     (tmp_path / "program.py").write_text(PROGRAM)
     save(picture("tree"), tmp_path / "a.png")
     save(stranger("tree"), tmp_path / "b.png")
+    # As PyInstaller would find it, had the project been installed since its last change.
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    hook_dirs = resolve_name(project["entry-points"]["pyinstaller40"]["hook-dirs"])
     options = [f"--exclude-module={module}" for module in UNUSED]
     options += [f"--additional-hooks-dir={folder}" for folder in hook_dirs()]
     freeze = [sys.executable, "-m", "PyInstaller", "--log-level=ERROR", *options, "program.py"]
