@@ -11,10 +11,10 @@ export const NO_CAMERA = "Browsers give the camera only to HTTPS pages and to lo
 /** The camera with that id if it is still there, or else one that faces that way. */
 export async function openCamera(deviceId, facingMode = "user") {
   if (!navigator.mediaDevices) throw new Error(NO_CAMERA);
-  const there = (await listCameras()).some(([id]) => id === deviceId);
-  const which = there ? { deviceId: { exact: deviceId } } : { facingMode };
+  const connected = (await listCameras()).some(([id]) => id === deviceId);
+  const choice = connected ? { deviceId: { exact: deviceId } } : { facingMode };
   try {
-    return await navigator.mediaDevices.getUserMedia({ video: { width: 640, frameRate: 30, ...which } });
+    return await navigator.mediaDevices.getUserMedia({ video: { width: 640, frameRate: 30, ...choice } });
   } catch (error) {
     throw new Error(REASONS[error.name] ?? `The camera did not start: ${error.message}`);
   }

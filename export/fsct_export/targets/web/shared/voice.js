@@ -5,7 +5,7 @@ const CHIMES = { note: [330], start: [660], end: [660, 440], done: [523, 659, 78
 export class Voice {
   #audio;
 
-  /** Browsers allow sound only from a press onwards. */
+  /** Browsers allow sound only once the user has pressed something. */
   wake() {
     if (this.#audio) return;
     this.#audio = new AudioContext();
@@ -22,7 +22,7 @@ export class Voice {
 
   say(text) {
     const voice = this.speaker;
-    if (!voice) return this.chime("note"); // at least: look at the screen
+    if (!voice) return this.chime("note"); // it tells the user to look at the screen
     if (speechSynthesis.pending) speechSynthesis.cancel(); // late words are worse than none
     speechSynthesis.speak(Object.assign(new SpeechSynthesisUtterance(text), { voice, lang: voice.lang }));
   }

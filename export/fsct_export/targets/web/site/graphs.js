@@ -1,20 +1,24 @@
-// A bundle's graphs on onnxruntime-web. Arrays go in and out as { type, dims, data }.
+// Run a bundle's graphs on onnxruntime-web.
+
+import { replay } from "./checks.js";
+import { floats, matrix } from "./tensors.js";
+
+export { difference } from "./checks.js";
+export { COLUMNS, floats, matrix } from "./tensors.js";
 
 const RUNTIMES = { webgpu: "./ort/ort.webgpu.bundle.min.js", wasm: "./ort/ort.wasm.bundle.min.js" };
 
-export const COLUMNS = 6; // of a landmark
-export const floats = (data, dims = [data.length]) => ({ type: "float32", dims, data: Float32Array.from(data) });
-export const matrix = (rows) => floats(rows.flatMap((row) => [...row]), [rows.length, rows[0].length]);
-
 export async function download(name) {
-  const response = await fetch(name);
+  const response = await fetch(name).catch(() => {
+    throw new Error(`${name} could not be downloaded. Check your connection, then reload.`);
+  });
   if (!response.ok) throw new Error(`${name} is missing from this site (${response.status}).`);
   return response;
 }
 
-/** WebGPU where it gives the torch model's answers, or else WASM. `only` allows no other. */
-export async function openGraphs(manifest, only) {
-  if (only) return start(manifest, only);
+/** On the given backend. Without one, on WebGPU if it passes the checks, or else on WASM. */
+export async function openGraphs(manifest, backend) {
+  if (backend) return start(manifest, backend);
   const adapter = await navigator.gpu?.requestAdapter().catch(() => null);
   if (adapter && !adapter.info?.isFallbackAdapter) {
     try {
@@ -27,57 +31,33 @@ export async function openGraphs(manifest, only) {
 }
 
 async function start(manifest, backend) {
-  if (!Object.hasOwn(RUNTIMES, backend)) throw new Error("The backend is webgpu or wasm.");
-  const ort = await import(RUNTIMES[backend]);
-  ort.env.wasm.numThreads = 1; // more need headers that a static host does not send
-  const files = Object.entries(manifest.graphs).map(async ([name, file]) => [name, await (await download(file)).arrayBuffer()]);
-  const sessions = {};
-  for (const [name, bytes] of await Promise.all(files)) {
-    sessions[name] = await ort.InferenceSession.create(bytes, { executionProviders: [backend], logSeverityLevel: 3 });
-  }
-  const run = (name, inputs) => {
-    const feed = (key) => [key, new ort.Tensor(inputs[key].type, inputs[key].data, inputs[key].dims)];
-    return sessions[name].run(Object.fromEntries(sessions[name].inputNames.map(feed)));
-  };
-  // WASM computes alike everywhere, so one case does; each GPU is another matter.
-  await replay(run, manifest.precision, backend === "wasm" ? 1 : Infinity);
+  const sessions = await createSessions(manifest.graphs, backend);
+  const run = (graph, inputs) => (graph === "frame" && !sessions.frame ? embedAndScore(sessions, inputs) : sessions[graph](inputs));
+  // WASM computes alike everywhere, so one case is enough. GPUs differ, so they get every case.
+  await replay(await download("checks.bin"), run, manifest, backend === "wasm" ? 1 : Infinity);
   return { manifest, backend, run };
 }
 
-/** As fsct/bundle/checks.py measures it. */
-export function difference(name, expected, found, precision) {
-  if (expected.length !== found.length) return Infinity;
-  const gaps = Array(COLUMNS).fill(0), sizes = Array(COLUMNS).fill(0);
-  let worst = 0;
-  expected.forEach((value, i) => {
-    const part = name === "landmarks" ? i % COLUMNS : Number(i === 3 && name.endsWith("roi"));
-    worst = Math.max(worst, Math.abs(value - found[i]) / Math.max(Math.abs(value), 1));
-    gaps[part] += (value - found[i]) ** 2;
-    sizes[part] += value ** 2;
-  });
-  return precision === "fp32" ? worst : Math.max(...gaps.map((gap, part) => Math.sqrt(gap / Math.max(sizes[part], 1))));
-}
-
-function decode(_, fields) {
-  if (!fields?.dims) return fields;
-  const text = atob(fields.data);
-  const bytes = new Uint8Array(text.length).map((_, i) => text.charCodeAt(i));
-  return { ...fields, data: fields.type === "uint8" ? bytes : new Float32Array(bytes.buffer) };
-}
-
-async function replay(run, precision, most) {
-  const stream = (await download("checks.bin")).body.pipeThrough(new DecompressionStream("gzip"));
-  const { tolerance, cases } = JSON.parse(await new Response(stream).text());
-  for (const encoded of cases.slice(0, most)) {
-    const { inputs, outputs } = JSON.parse(JSON.stringify(encoded), decode);
-    for (const [graph, expected] of Object.entries(outputs)) {
-      const found = await run(graph, inputs);
-      for (const [name, { data }] of Object.entries(expected)) {
-        const gap = difference(name, data, found[name].data, precision);
-        if (!(gap <= tolerance[precision])) {
-          throw new Error(`On this device, the ${graph} graph's ${name} is off by ${gap.toPrecision(2)}.`);
-        }
-      }
-    }
+/** Each graph's name -> a function from its inputs to its outputs. */
+async function createSessions(files, backend) {
+  if (!Object.hasOwn(RUNTIMES, backend)) throw new Error("In the address, backend must be webgpu or wasm.");
+  const ort = await import(RUNTIMES[backend]);
+  ort.env.wasm.numThreads = 1; // more need headers that a static host does not send
+  const downloads = Object.entries(files).map(async ([graph, file]) => [graph, await (await download(file)).arrayBuffer()]);
+  const sessions = {};
+  for (const [graph, bytes] of await Promise.all(downloads)) {
+    const session = await ort.InferenceSession.create(bytes, { executionProviders: [backend], logSeverityLevel: 3 });
+    sessions[graph] = (inputs) => {
+      const feed = (name) => [name, new ort.Tensor(inputs[name].type, inputs[name].data, inputs[name].dims)];
+      return session.run(Object.fromEntries(session.inputNames.map(feed)));
+    };
   }
+  return sessions;
+}
+
+/** Stands in for `frame` in an image bundle, which stores its encoder once. */
+async function embedAndScore(sessions, inputs) {
+  const embedded = await sessions.embed(inputs);
+  const scored = await sessions.score({ embeddings: matrix([embedded.embedding.data]), prototypes: inputs.prototypes });
+  return { ...embedded, scores: floats(scored.scores.data), match: floats(scored.match.data, []) };
 }

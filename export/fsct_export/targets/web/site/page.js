@@ -1,19 +1,26 @@
-// The page: camera, controls and voice around the worker. Names go in as text only.
+// The page: camera, controls and voice. worker.js runs the model. Names are written as text only.
 
-import { cleanName, readRoutine } from "./routines.js";
+import { cleanName } from "./names.js";
+import { readRoutine } from "./routines.js";
 import { NO_CAMERA, openCamera } from "./shared/camera.js";
 import { clock, drawBodies, mark, write } from "./shared/draw.js";
 import { Voice } from "./shared/voice.js";
 
-// A VideoFrame spares a copy, but where it knows no rotation a phone's picture would lie sideways.
-const TURNS_FRAMES = "rotation" in (window.VideoFrame?.prototype ?? {});
+// A VideoFrame saves a copy, but without support for rotation a phone's picture would lie sideways.
+const FRAMES_ROTATE = "rotation" in (window.VideoFrame?.prototype ?? {});
 const $ = (selector) => document.querySelector(selector);
-const video = $("video"), label = $("#live-label"), voice = new Voice();
-const worker = new Worker("worker.js", { type: "module" }), waiting = [];
-let site, facing = "user", starting = Promise.resolve(), awake;
+const video = $("video");
+const label = $("#live-label");
+const voice = new Voice();
+const worker = new Worker("worker.js", { type: "module" });
+const waiting = []; // for the worker's answers, which come in order
+let site;
+let facing = "user";
+let starting = Promise.resolve();
+let wakeLock;
 
-function ask(action, ...given) {
-  worker.postMessage([action, ...given], action === "frame" ? [given[0]] : []);
+function ask(action, ...args) {
+  worker.postMessage([action, ...args], action === "frame" ? [args[0]] : []);
   return new Promise((resolve, reject) => waiting.push({ resolve, reject }));
 }
 
@@ -25,7 +32,7 @@ function notice(text, kind = "news") {
   mark($("#live-notice"), "kind", kind);
 }
 
-const complain = (error) => notice(error.message, "problem");
+const showError = (error) => notice(error.message, "problem");
 
 function show(view) {
   drawBodies($("canvas"), site.bones, view);
@@ -50,15 +57,16 @@ async function watch(stream) {
     await new Promise((resolve) => video.requestVideoFrameCallback(resolve));
     await last;
     if (video.srcObject !== stream) return;
-    const picture = TURNS_FRAMES ? new VideoFrame(video) : await createImageBitmap(video);
-    last = ask("frame", picture, performance.now() / 1000).then((view) => video.srcObject === stream && show(view), complain);
+    const picture = FRAMES_ROTATE ? new VideoFrame(video) : await createImageBitmap(video);
+    last = ask("frame", picture, performance.now() / 1000).then((view) => video.srcObject === stream && show(view), showError);
   }
 }
 
 async function openStream() {
   stop();
   notice(null);
-  const stream = (video.srcObject = await openCamera(null, facing));
+  const stream = await openCamera(null, facing);
+  video.srcObject = stream;
   const [track] = stream.getVideoTracks();
   track.onended = () => stop(new Error("The camera was disconnected. Plug it in, then start it again."));
   document.body.classList.toggle("mirrored", track.getSettings().facingMode !== "environment");
@@ -70,7 +78,10 @@ async function openStream() {
 }
 
 /** One at a time, so that a double press cannot leave a camera running. */
-const start = () => (starting = starting.then(openStream).catch(stop));
+function start() {
+  starting = starting.then(openStream).catch(stop);
+  return starting;
+}
 
 function stop(problem) {
   video.srcObject?.getTracks().forEach((track) => track.stop());
@@ -79,35 +90,44 @@ function stop(problem) {
   mark(document.body, "mode", "off");
   for (const part of document.querySelectorAll(".overlay > *")) write(part, null);
   $("canvas").width = 1;
-  if (problem) complain(problem);
+  if (problem) showError(problem);
   keepAwake();
 }
 
 async function keepAwake() {
-  const held = awake;
-  awake = video.srcObject && !document.hidden ? navigator.wakeLock?.request("screen").catch(() => null) : null;
-  (await held)?.release();
+  const previous = wakeLock;
+  wakeLock = video.srcObject && !document.hidden ? navigator.wakeLock?.request("screen").catch(() => null) : null;
+  (await previous)?.release();
 }
 
 async function listPoses() {
-  const { known, own } = await ask("list"), names = new Set(own.map(({ pose }) => pose));
+  const { known, own } = await ask("listPoses");
+  const names = new Set(own.map(({ pose }) => pose));
   for (const image of document.querySelectorAll("#own img")) URL.revokeObjectURL(image.src);
   const rows = own.map(({ pose, picture, usable }) => {
-    const row = $("#pose-row").content.cloneNode(true), button = row.querySelector("button");
+    const row = $("#pose-row").content.cloneNode(true);
+    const button = row.querySelector("button");
     row.querySelector("img").src = URL.createObjectURL(new Blob([picture], { type: "image/jpeg" }));
     row.querySelector("span").textContent = usable ? pose : `${pose} (this model cannot use it)`;
     button.ariaLabel = `Delete ${pose}`;
-    button.onclick = () => confirm(`Delete ${pose} and its pictures?`) && ask("forget", pose).then(listPoses, complain);
+    button.onclick = () => confirm(`Delete ${pose} and its pictures?`) && ask("deletePose", pose).then(listPoses, showError);
     return row;
   });
   $("#own").replaceChildren(...rows);
   const others = known.filter((name) => !names.has(name)).join(", ");
-  const lead = site.starters ? "Until you teach your own" : "With this site";
-  write($("#given"), others ? `${lead}: ${others}.` : own.length ? null : "None yet.");
+  const heading = site.starters ? "Until you teach your own" : "With this site";
+  write($("#given"), others ? `${heading}: ${others}.` : own.length ? null : "None yet.");
 }
 
 function offerRoutines(chosen) {
   $("[name=routine]").replaceChildren(...site.routines.map((routine) => new Option(routine.name, "", false, routine === chosen)));
+}
+
+/** It replaces an earlier version of itself. A renamed copy has the same id, and is another routine. */
+function addRoutine(routine) {
+  site.routines = [routine, ...site.routines.filter(({ id, name }) => id !== routine.id || name !== routine.name)];
+  offerRoutines(routine);
+  notice(`Opened ${routine.name}.`);
 }
 
 async function withCamera(action, argument) {
@@ -124,51 +144,57 @@ const actions = {
   off: () => stop(),
   skip: () => ask("skip"),
   stop: () => ask("stop"),
-  flip: () => ((facing = facing === "user" ? "environment" : "user"), start()),
-  lead: () => withCamera("lead", site.routines[$("[name=routine]").selectedIndex]),
+  flip() {
+    facing = facing === "user" ? "environment" : "user";
+    return start();
+  },
+  routine: () => withCamera("startRoutine", site.routines[$("[name=routine]").selectedIndex]),
   capture() {
     const pose = cleanName($("[name=pose]").value);
-    if (!pose) throw new Error("Give the pose a name.");
+    if (!pose) throw new Error("Enter a name.");
     navigator.storage?.persist?.(); // or else the browser may clear taught poses to make room
-    return withCamera("capture", pose);
+    return withCamera("startCapture", pose);
   },
 };
 
 function act(name) {
   voice.wake();
-  Promise.resolve().then(actions[name]).catch(complain);
+  Promise.resolve().then(actions[name]).catch(showError);
 }
 
-document.onclick = ({ target }) => void (target.matches("button[data-do]") && act(target.dataset.do));
-document.onsubmit = (event) => (event.preventDefault(), act(event.target.dataset.do));
+document.onclick = ({ target }) => {
+  if (target.matches("button[data-do]")) act(target.dataset.do);
+};
+document.onsubmit = (event) => {
+  event.preventDefault();
+  act(event.target.dataset.do);
+};
 document.onvisibilitychange = () => {
   keepAwake();
   if (video.srcObject && !document.hidden) video.play().catch(stop); // phones pause it meanwhile
 };
-$("[type=file]").onchange = ({ target }) =>
-  readRoutine(target.files[0])
-    .then((routine) => {
-      site.routines = [routine, ...site.routines.filter(({ id }) => id !== routine.id)];
-      offerRoutines(routine);
-      notice(`Opened ${routine.name}.`);
-    }, complain)
-    .finally(() => (target.value = ""));
+$("[type=file]").onchange = async ({ target }) => {
+  await readRoutine(target.files[0]).then(addRoutine, showError);
+  target.value = ""; // so that the same file can be opened again
+};
 
 const ready = ask("open", new URLSearchParams(location.search).get("backend")).then(async (opened) => {
   site = opened;
   document.body.dataset.backend = site.backend;
-  $("#routines").hidden = !site.bodies;
+  $("#routines").hidden = !site.findsPeople;
   offerRoutines();
   await listPoses();
 });
-ready.catch(complain);
-if (!navigator.mediaDevices) complain(new Error(NO_CAMERA));
+ready.catch(showError);
+if (!navigator.mediaDevices) showError(new Error(NO_CAMERA));
 
 if (navigator.serviceWorker) {
   // A new release takes over at once, unless that would interrupt a practice.
   const updating = navigator.serviceWorker.controller;
   navigator.serviceWorker.oncontrollerchange = () => updating && !(site && video.srcObject) && location.reload();
-  navigator.serviceWorker.ready.then(() => ($("#offline").hidden = false));
+  navigator.serviceWorker.ready.then(() => {
+    $("#offline").hidden = false;
+  });
   // The first visit's own downloads go first, and the service worker then finds them cached.
   const register = () => navigator.serviceWorker.register("offline.js");
   (updating ? register() : ready.then(register)).catch(console.warn);

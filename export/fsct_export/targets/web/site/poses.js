@@ -1,20 +1,23 @@
 // The poses that the site knows: those that came with it, and those that were taught here.
 
 import { Finder } from "./finder.js";
-import { download, matrix } from "./graphs.js";
+import { download } from "./graphs.js";
+import { spelling } from "./names.js";
 import * as store from "./store.js";
+import { matrix } from "./tensors.js";
 import { Table } from "./tracker.js";
 
-const KEPT_SIDE = 512, NONE = { labels: [], prototypes: [] };
+const THUMBNAIL_SIDE = 512; // pixels
+const NO_POSES = { labels: [], prototypes: [] };
 
-function drawn(source, scale = 1) {
+function toCanvas(source, scale = 1) {
   const canvas = new OffscreenCanvas(Math.round(source.width * scale), Math.round(source.height * scale));
   canvas.getContext("2d").drawImage(source, 0, 0, canvas.width, canvas.height);
   return canvas;
 }
 
-async function keepsake(pixels) {
-  const canvas = drawn(await createImageBitmap(pixels), Math.min(KEPT_SIDE / Math.max(pixels.width, pixels.height), 1));
+async function thumbnail(pixels) {
+  const canvas = toCanvas(await createImageBitmap(pixels), Math.min(THUMBNAIL_SIDE / Math.max(pixels.width, pixels.height), 1));
   return (await canvas.convertToBlob({ type: "image/jpeg", quality: 0.9 })).arrayBuffer();
 }
 
@@ -37,19 +40,25 @@ export class Poses {
     return poses;
   }
 
+  /** The name as it was first taught or exported, whatever the letter case of `name`. */
+  spelling(name) {
+    return spelling(name, [...this.own.keys(), ...this.#exported.labels]);
+  }
+
   /** Returns how many of the frames showed somebody. */
   async teach(pose, frames) {
-    const { fingerprint } = this.#graphs.manifest, examples = [];
+    const { fingerprint } = this.#graphs.manifest;
+    const examples = [];
     for (const pixels of frames) {
       const seen = await this.#finder.search(pixels);
-      if (seen) examples.push({ pose, picture: await keepsake(pixels), body: seen.body, fingerprint, embedding: seen.embedding });
+      if (seen) examples.push({ pose, picture: await thumbnail(pixels), body: seen.body, fingerprint, embedding: seen.embedding });
     }
     await store.put(examples);
     await this.#refresh();
     return examples.length;
   }
 
-  async forget(pose) {
+  async delete(pose) {
     await store.remove(this.own.get(pose) ?? []);
     await this.#refresh();
   }
@@ -61,11 +70,11 @@ export class Poses {
       groups.set(pose, []);
       for (const body of bodies) groups.get(pose).push(await this.#describe(body));
     }
-    return this.#table(NONE, groups);
+    return this.#table(NO_POSES, groups);
   }
 
   async #read(file) {
-    if (!file) return NONE;
+    if (!file) return NO_POSES;
     const poses = await (await download(file)).json();
     if (poses.fingerprint !== this.#graphs.manifest.fingerprint) {
       throw new Error(`${file} belongs to another model. Export the site again.`);
@@ -78,27 +87,31 @@ export class Poses {
     const examples = await store.examples().catch(() => []);
     const { fingerprint } = this.#graphs.manifest;
     const stale = examples.filter((example) => example.fingerprint !== fingerprint);
-    for (const example of stale) Object.assign(example, { fingerprint, embedding: await this.#recall(example) });
+    for (const example of stale) Object.assign(example, { fingerprint, embedding: await this.#embedAgain(example) });
     if (stale.length) await store.put(stale).catch(console.warn); // only a cache
     this.own = new Map();
     for (const example of examples) this.own.set(example.pose, [...(this.own.get(example.pose) ?? []), example]);
     const usable = [...this.own].map(([pose, all]) => [pose, all.map(({ embedding }) => embedding).filter(Boolean)]);
-    this.table = await this.#table(examples.length || this.#starters === NONE ? this.#exported : this.#starters, usable);
+    const useStarters = !examples.length && this.#starters !== NO_POSES;
+    this.table = await this.#table(useStarters ? this.#starters : this.#exported, usable);
   }
 
-  /** From the picture, or else from the landmarks. */
-  async #recall({ picture, body }) {
-    const canvas = drawn(await createImageBitmap(new Blob([picture])));
+  /** For a new model: from the picture, or else from the landmarks. */
+  async #embedAgain({ picture, body }) {
+    const canvas = toCanvas(await createImageBitmap(new Blob([picture])));
     const seen = await this.#finder.search(canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height));
-    return seen?.embedding ?? (body && this.#graphs.manifest.search ? this.#describe(body) : null);
+    return seen?.embedding ?? (body && "describe" in this.#graphs.manifest.graphs ? this.#describe(body) : null);
   }
 
   async #describe(body) {
     return (await this.#graphs.run("describe", { landmarks: matrix(body) })).embedding.data;
   }
 
-  async #table(given, groups) {
-    const { width } = this.#graphs.manifest, labels = [...given.labels], prototypes = [...given.prototypes];
+  /** The exported rows, and after them the rows of each [pose, embeddings] in `groups`. */
+  async #table(exported, groups) {
+    const { width } = this.#graphs.manifest;
+    const labels = [...exported.labels];
+    const prototypes = [...exported.prototypes];
     for (const [pose, embeddings] of groups) {
       if (!embeddings.length) continue;
       const { data } = (await this.#graphs.run("prototype", { embeddings: matrix(embeddings) })).prototypes;

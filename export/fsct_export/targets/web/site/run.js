@@ -1,23 +1,26 @@
-// fsct/coaching/routines/run.py, without form and history: lead someone through a routine by ear.
+// Lead someone through a routine by voice. A port of fsct/coaching/routines/run.py, without form and history.
 
 import { REPETITION, WOBBLE } from "./holds.js";
 
-const PATIENCE = 20, AWAY = 1.5, GONE = 180, LONGEST_FRAME = 1; // seconds
+const SKIP_AFTER = 20; // seconds out of the step's pose
+const PAUSE_AFTER = 1.5; // seconds out of view
+const END_AFTER = 180; // seconds out of view
+const LONGEST_FRAME = 1; // seconds; a longer gap counts as this
 
 export class Run {
   index = 0;
   finished = false;
   #steps;
-  #last = null;
-  #now;
+  #lastSeconds = null;
+  #progress;
 
   constructor(steps) {
     this.#steps = steps;
-    this.#begin();
+    this.#beginStep();
   }
 
-  #begin() {
-    this.#now = { holding: false, paused: false, out: WOBBLE, held: 0, missing: 0, away: 0 };
+  #beginStep() {
+    this.#progress = { holding: false, paused: false, out: WOBBLE, held: 0, missing: 0, away: 0 };
   }
 
   get #step() {
@@ -30,22 +33,23 @@ export class Run {
   }
 
   get remaining() {
-    return Math.max(this.#step.seconds - this.#now.held, 0);
+    return Math.max(this.#step.seconds - this.#progress.held, 0);
   }
 
   /** What to `say`, and which `sound` to make. */
   update(result, seconds) {
-    const last = this.#last, now = this.#now;
-    this.#last = seconds;
+    const last = this.#lastSeconds;
+    const progress = this.#progress;
+    this.#lastSeconds = seconds;
     if (last === null) return { say: this.#announcement() };
-    const passed = Math.min(Math.max(seconds - last, 0), LONGEST_FRAME);
-    const call = !this.#step.timed && this.#pause(result, passed);
+    const elapsed = Math.min(Math.max(seconds - last, 0), LONGEST_FRAME);
+    const call = !this.#step.timed && this.#pause(result, elapsed);
     if (call) return call;
-    this.#sense(result, passed);
-    if (now.held >= this.#step.seconds) return this.#advance(false);
-    if (now.missing >= PATIENCE) return this.skip();
-    if (now.held < REPETITION || now.holding) return {};
-    now.holding = true;
+    this.#countHold(result, elapsed);
+    if (progress.held >= this.#step.seconds) return this.#advance(false);
+    if (progress.missing >= SKIP_AFTER) return this.skip();
+    if (progress.held < REPETITION || progress.holding) return {};
+    progress.holding = true;
     return { sound: "start" };
   }
 
@@ -53,27 +57,29 @@ export class Run {
     return this.#advance(true);
   }
 
-  #pause({ status }, passed) {
-    const now = this.#now, wasPaused = now.paused;
-    now.away = status === "no_person" ? now.away + passed : 0;
-    now.paused = now.away >= AWAY;
+  #pause({ status }, elapsed) {
+    const progress = this.#progress;
+    const wasPaused = progress.paused;
+    progress.away = status === "no_person" ? progress.away + elapsed : 0;
+    progress.paused = progress.away >= PAUSE_AFTER;
     if (status !== "no_person") return wasPaused && { say: `Welcome back. ${this.title}.` };
-    if (now.away >= GONE) {
+    if (progress.away >= END_AFTER) {
       this.finished = true;
       return { say: "I have ended the routine.", sound: "done" };
     }
-    return now.paused && !wasPaused ? { say: "Paused. Step into view to go on." } : {};
+    return progress.paused && !wasPaused ? { say: "Paused. Step into view to go on." } : {};
   }
 
-  #sense({ label }, passed) {
-    const now = this.#now, inPose = this.#step.timed || label === this.#step.pose;
-    now.out = inPose ? 0 : now.out + passed;
-    if (inPose && now.holding) now.missing = 0;
-    if (now.out < (now.holding ? WOBBLE : 1e-9)) {
-      now.held += passed;
+  #countHold({ label }, elapsed) {
+    const progress = this.#progress;
+    const inPose = this.#step.timed || label === this.#step.pose;
+    progress.out = inPose ? 0 : progress.out + elapsed;
+    if (inPose && progress.holding) progress.missing = 0;
+    if (progress.out < (progress.holding ? WOBBLE : 1e-9)) {
+      progress.held += elapsed;
     } else {
-      now.missing += passed;
-      if (!now.holding) now.held = 0;
+      progress.missing += elapsed;
+      if (!progress.holding) progress.held = 0;
     }
   }
 
@@ -83,7 +89,7 @@ export class Run {
       return { say: "That is the end of the routine. Well done.", sound: "done" };
     }
     this.index += 1;
-    this.#begin();
+    this.#beginStep();
     return skipped ? { say: `Let's move on. ${this.#announcement()}` } : { say: this.#announcement(), sound: "end" };
   }
 

@@ -1,79 +1,133 @@
-// One visit's practice: frames in, and out what the page should show and say.
+// One visit: it takes frames, and returns what the page should show and say.
+// The visitor is practising freely, capturing a pose, or following a routine.
 
 import { HoldTimer } from "./holds.js";
 import { Run } from "./run.js";
 import { Tracker } from "./tracker.js";
 
-const COUNTDOWN = 5, SHOT_GAP = 0.3, PATIENCE = 10; // seconds
+const COUNTDOWN = 5; // seconds to walk into view
 const SHOTS = 5;
-const WORDS = { unknown: "No pose I know", no_person: "Nobody in view" };
+const SHOT_INTERVAL = 0.3; // seconds
+const CAPTURE_TIMEOUT = 10; // seconds after the countdown
+const STATUS_TEXTS = { unknown: "No pose I know", no_person: "Nobody in view" };
+
+// Each mode's `update` returns its part of the view, and sets `finished` when it is over.
+
+class Practice {
+  update() {
+    return {};
+  }
+}
+
+class Capture {
+  finished = false;
+  #pose;
+  #poses;
+  #frames = [];
+  #start = null;
+  #lastShot = -Infinity;
+  #lastBanner = null;
+
+  constructor(pose, poses) {
+    this.#pose = pose;
+    this.#poses = poses;
+  }
+
+  async update(pixels, result, seconds) {
+    this.#start ??= seconds + COUNTDOWN;
+    const elapsed = seconds - this.#start;
+    const present = result.status !== "no_person";
+    if (elapsed >= 0 && present && seconds - this.#lastShot >= SHOT_INTERVAL) {
+      this.#frames.push(pixels);
+      this.#lastShot = seconds;
+    }
+    if (this.#frames.length === SHOTS || elapsed >= CAPTURE_TIMEOUT) return this.#teach();
+    const instruction = present ? "Hold still" : "Step into view";
+    const banner = elapsed < 0 ? String(Math.ceil(-elapsed)) : instruction;
+    const say = banner === this.#lastBanner ? null : banner;
+    this.#lastBanner = banner;
+    return { mode: "capture", timer: null, banner, say };
+  }
+
+  async #teach() {
+    this.finished = true;
+    const examples = await this.#poses.teach(this.#pose, this.#frames);
+    const notice = examples ? `Learnt “${this.#pose}”.` : "I saw nobody, so nothing was taught.";
+    return { notice, say: notice, taught: true };
+  }
+}
+
+class Routine {
+  table; // of the routine's own poses
+  #run;
+  #stepCount;
+  #skipCall = null;
+
+  constructor(steps, table) {
+    this.table = table;
+    this.#run = new Run(steps);
+    this.#stepCount = steps.length;
+  }
+
+  get finished() {
+    return this.#run.finished;
+  }
+
+  skip() {
+    this.#skipCall = this.#run.skip();
+  }
+
+  update(_pixels, result, seconds) {
+    const run = this.#run;
+    const call = this.#skipCall ?? run.update(result, seconds);
+    this.#skipCall = null;
+    if (run.finished) return { ...call, notice: call.say };
+    const banner = `${run.index + 1}/${this.#stepCount} ${run.title}`;
+    return { ...call, mode: "routine", timer: Math.ceil(run.remaining), banner };
+  }
+}
 
 export class Session {
   #poses;
   #tracker;
   #timer = new HoldTimer();
-  #capture = null;
-  #routine = null;
+  #mode = new Practice();
 
   constructor(graphs, poses) {
     this.#poses = poses;
     this.#tracker = new Tracker(graphs);
   }
 
-  capture(pose) {
-    this.stop();
-    this.#capture = { pose, frames: [], taken: -Infinity };
+  startCapture(pose) {
+    this.#mode = new Capture(this.#poses.spelling(pose), this.#poses);
   }
 
-  async lead(routine) {
-    this.stop();
-    this.#routine = { run: new Run(routine.steps), steps: routine.steps.length, table: await this.#poses.tableOf(routine) };
+  async startRoutine(routine) {
+    this.#mode = new Routine(routine.steps, await this.#poses.tableOf(routine));
   }
 
   skip() {
-    if (this.#routine) this.#routine.call = this.#routine.run.skip();
+    this.#mode.skip?.();
   }
 
   stop() {
-    this.#capture = this.#routine = null;
+    this.#mode = new Practice();
   }
 
   async update(pixels, seconds) {
-    const result = await this.#tracker.update(pixels, seconds, this.#routine?.table ?? this.#poses.table);
+    const mode = this.#mode;
+    const result = await this.#tracker.update(pixels, seconds, mode.table ?? this.#poses.table);
     const view = {
       ...result,
       size: [pixels.width, pixels.height],
       mode: "practice",
-      text: result.label ?? WORDS[result.status],
+      text: result.label ?? STATUS_TEXTS[result.status],
       timer: this.#timer.update(result.label, seconds),
     };
-    if (this.#capture) return { ...view, ...(await this.#capturing(pixels, result, seconds)) };
-    return this.#routine ? { ...view, ...this.#leading(result, seconds) } : view;
-  }
-
-  async #capturing(pixels, result, seconds) {
-    const capture = this.#capture, waited = seconds - (capture.start ??= seconds) - COUNTDOWN;
-    const present = result.status !== "no_person";
-    if (waited >= 0 && present && seconds - capture.taken >= SHOT_GAP) {
-      capture.frames.push(pixels);
-      capture.taken = seconds;
+    try {
+      return { ...view, ...(await mode.update(pixels, result, seconds)) };
+    } finally {
+      if (mode.finished) this.stop();
     }
-    if (capture.frames.length < SHOTS && waited < PATIENCE) {
-      const banner = waited < 0 ? String(Math.ceil(-waited)) : present ? "Hold still" : "Step into view";
-      const say = banner === capture.said ? null : (capture.said = banner);
-      return { mode: "capture", timer: null, banner, say };
-    }
-    this.stop();
-    const kept = await this.#poses.teach(capture.pose, capture.frames);
-    const notice = kept ? `Learnt “${capture.pose}”.` : "I saw nobody, so nothing was taught.";
-    return { notice, say: notice, taught: true };
-  }
-
-  #leading(result, seconds) {
-    const { run, steps, call = run.update(result, seconds) } = this.#routine;
-    delete this.#routine.call;
-    if (!run.finished) return { ...call, mode: "routine", timer: Math.ceil(run.remaining), banner: `${run.index + 1}/${steps} ${run.title}` };
-    this.stop();
-    return { ...call, notice: call.say };
   }
 }

@@ -4,8 +4,9 @@ import { download, openGraphs } from "./graphs.js";
 import { Poses } from "./poses.js";
 import { Session } from "./session.js";
 
-const pen = new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
-let poses, session;
+const context = new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
+let poses;
+let session;
 
 const actions = {
   async open(backend) {
@@ -13,30 +14,34 @@ const actions = {
     const graphs = await openGraphs(manifest, backend);
     poses = await Poses.open(graphs, site);
     session = new Session(graphs, poses);
-    return { ...site, backend: graphs.backend, bodies: Boolean(manifest.search) };
+    return { ...site, backend: graphs.backend, findsPeople: "detect" in manifest.graphs };
   },
   frame(picture, seconds) {
     const [width, height] = [picture.displayWidth ?? picture.width, picture.displayHeight ?? picture.height];
-    if (pen.canvas.width !== width || pen.canvas.height !== height) Object.assign(pen.canvas, { width, height });
-    pen.drawImage(picture, 0, 0);
+    if (context.canvas.width !== width || context.canvas.height !== height) Object.assign(context.canvas, { width, height });
+    context.drawImage(picture, 0, 0);
     picture.close();
-    return session.update(pen.getImageData(0, 0, width, height), seconds);
+    return session.update(context.getImageData(0, 0, width, height), seconds);
   },
-  list: () => ({
+  listPoses: () => ({
     known: poses.table.names,
-    own: [...poses.own].map(([pose, all]) => ({ pose, picture: all[0].picture, usable: all.some((one) => one.embedding) })),
+    own: [...poses.own].map(([pose, examples]) => ({
+      pose,
+      picture: examples[0].picture,
+      usable: examples.some(({ embedding }) => embedding),
+    })),
   }),
-  forget: (pose) => poses.forget(pose),
-  capture: (pose) => session.capture(pose),
-  lead: (routine) => session.lead(routine),
+  deletePose: (pose) => poses.delete(pose),
+  startCapture: (pose) => session.startCapture(pose),
+  startRoutine: (routine) => session.startRoutine(routine),
   skip: () => session.skip(),
   stop: () => session?.stop(),
 };
 
 // One at a time, and answered in order: a graph cannot run twice at once.
-let turn = Promise.resolve();
-onmessage = ({ data: [action, ...given] }) => {
-  turn = turn
-    .then(() => actions[action](...given))
+let queue = Promise.resolve();
+self.onmessage = ({ data: [action, ...args] }) => {
+  queue = queue
+    .then(() => actions[action](...args))
     .then((value) => postMessage({ value }), (error) => postMessage({ error: error?.message ?? String(error) }));
 };
