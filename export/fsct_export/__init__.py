@@ -1,1 +1,1 @@
-"""Checkpoint -> bundle, and the checks on it."""
+"""Export a checkpoint or a bundle for a device. `pipeline` has the steps, in order."""

@@ -1,7 +1,9 @@
-"""Size, latency, memory and agreement of a bundle on a device."""
+"""What `fsct bench` measures: a bundle's size, latency, memory and labels on a device."""
 
 import multiprocessing
+import tempfile
 import time
+from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,16 +14,40 @@ import psutil
 import fsct
 from fsct import mannequin
 from fsct.bundle import checks
+from fsct.bundle.manifest import Manifest
+from fsct_export import pipeline
+from fsct_export.copying import copy_bundle
+from fsct_export.options import Options
 from fsct_export.precision import agreement
-from fsct_export.precision.agreement import Answers
+from fsct_export.precision.agreement import OneShotLabels
 
-_WARMING = 10
+_WARM_UP_FRAMES = 10
+_POSES = 5
 
 
 @dataclass(frozen=True)
 class Measurement:
     figures: dict[str, float]
-    answers: Answers
+    labels: OneShotLabels
+
+
+def with_other_precisions(
+    bundles: list[Path], data: Path | None, report: Callable[[str], None]
+) -> Iterator[Path]:
+    """The bundles, and after a single fp32 one its temporary fp16 and int8 exports."""
+    yield from bundles
+    if len(bundles) > 1 or Manifest.read(bundles[0]).precision != "fp32":
+        return
+    for precision in ("fp16", "int8"):
+        with tempfile.TemporaryDirectory() as scratch:
+            source, converted = Path(scratch), Path(scratch, precision)
+            copy_bundle(bundles[0], source)  # without its poses, which serve one precision
+            try:
+                pipeline.export(source, converted, Options(precision=precision, data=data))
+            except fsct.FsctError as error:
+                report(f"left out {precision}: {error}")
+            else:
+                yield converted
 
 
 def measure(
@@ -37,21 +63,22 @@ def _measure(
 ) -> Measurement:
     model = fsct.load(folder, device=device, threads=threads)
     poses = fsct.Library(model)
-    for name in list(mannequin.STANCES)[:5]:
+    for name in list(mannequin.STANCES)[:_POSES]:
         poses.add(name, frame := mannequin.draw(mannequin.STANCES[name]))
     tracker, times = poses.tracker(), []
-    for i in range(_WARMING + frames):
+    for i in range(_WARM_UP_FRAMES + frames):
         started = time.perf_counter()
         tracker.update(frame, i / 30)
         times.append(1000 * (time.perf_counter() - started))
     graphs = (folder / file for file in model.manifest.graphs.values())
     figures = {
         "size_mb": sum(path.stat().st_size for path in graphs) / 1e6,
-        **{f"p{n}_ms": float(np.percentile(times[_WARMING:], n)) for n in (50, 90, 99)},
+        **{f"p{n}_ms": float(np.percentile(times[_WARM_UP_FRAMES:], n)) for n in (50, 90, 99)},
         "memory_mb": psutil.Process().memory_info().rss / 1e6,
     }
-    gaps = checks.replay(checks.read(folder), model.bundle.run, model.manifest.precision)
+    errors = checks.replay(checks.read(folder), model.bundle.run, model.manifest.precision)
     classes = agreement.read_classes(data) if data else agreement.drawn_classes()
     if not agreement.can_compare(classes):
         raise fsct.FsctError(f"{data} needs two or more subfolders of two or more pictures")
-    return Measurement(figures | {"difference": max(gaps.values())}, Answers.of(model, classes))
+    figures["difference"] = max(errors.values())
+    return Measurement(figures, OneShotLabels.of(model, classes))

@@ -1,94 +1,105 @@
-"""From a checkpoint or a bundle to a device. Nothing appears unless it answers as torch does."""
+"""The steps of an export. Nothing is written unless its graphs pass `fsct.bundle.checks`."""
 
-import shutil
 import tempfile
-from dataclasses import dataclass
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 import fsct
-from fsct import FsctError, extras
 from fsct.bundle import checks
-from fsct.bundle.graphs import read_manifest
-from fsct.bundle.manifest import Manifest, Precision
-from fsct.coaching.routines.routine import Routine
-from fsct.coaching.routines.saved import Shelf
-from fsct.library import exported
-from fsct_export import folders
+from fsct.bundle.manifest import MANIFEST, Manifest
+from fsct.system import extras
+from fsct.system.paths import expanded
+from fsct_export import poses
+from fsct_export.copying import copy_bundle
+from fsct_export.destination import replacing_folder
+from fsct_export.options import Options, Target  # noqa: F401
 from fsct_export.precision import agreement
-from fsct_export.targets.web import build
+from fsct_export.source import default_source, require_usable, same_model
+from fsct_export.targets import tensorrt
+from fsct_export.targets.web import build, routines
 
 if TYPE_CHECKING:
     from fsct_core.checkpoint import Checkpoint
 
-Target = Literal["onnx", "tensorrt", "mobile", "web"]
 
+def export(
+    source: "Checkpoint | Path | None", out: Path, options: Options | None = None
+) -> list[str]:
+    """Write an export to `out`. Returns notes for the user: what is in it, and what was checked.
 
-@dataclass(frozen=True)
-class Options:
-    target: Target = "onnx"
-    precision: Precision | None = None  # None keeps the source's
-    library: Path | None = None
-    data: Path | None = None  # pictures to calibrate on, and to compare labels on
-    routines: tuple[str, ...] = ()  # for the site: files, or names in the library
-    web_runtime: Path | None = None
-
-
-def export(source: "Checkpoint | Path", out: Path, options: Options | None = None) -> list[str]:
-    """Make or replace the export at `out`. Returns what was checked, a line for each."""
-    options = options or Options()
+    An earlier export at `out` keeps its poses, its routines and, without a `source`, its model.
+    Where they cannot be kept, this raises, unless `options.replace` is set.
+    """
+    out, options = expanded(out), _with_expanded_paths(options or Options())
     if options.library and not options.library.is_file():
         raise fsct.LibraryError(f"there is no library at {options.library}")
-    if isinstance(source, Path):
-        _require_fit(source, out, options)
-    routines = [_routine(name, options.library) for name in options.routines]
-    data = agreement.read_classes(options.data) if options.data else None
     try:
-        with folders.drafting(out) as draft, tempfile.TemporaryDirectory() as scratch:
-            if not isinstance(source, Path):
-                from fsct_export.graphs import bundling
-
-                bundling.write(source, source := Path(scratch))
-            notes = _in_precision(source, draft, options, data)
-            if options.target == "mobile":
-                extras.require("export")
-                from fsct_export.targets import mobile
-
-                notes += mobile.convert(draft)
-            model = fsct.load(draft)
-            gaps = checks.replay(checks.read(draft), model.bundle.run, model.manifest.precision)
-            notes.append(f"on this CPU it differs from torch by at most {max(gaps.values()):.1e}")
-            notes += _add_poses(model, source, options.library)
-            if options.target == "tensorrt":
-                from fsct_export.targets import tensorrt
-
-                notes += tensorrt.add_engines(draft)
-            if options.target == "web":
-                notes += build.add_site(model, routines, options.web_runtime)
+        with replacing_folder(out) as draft:
+            earlier = out if (out / MANIFEST).is_file() else None
+            notes = []
+            if source is None:
+                source = default_source(earlier, options)
+                if source == earlier:
+                    notes.append(f"kept the model in {out}; --replace exports the shipped one")
+            elif isinstance(source, Path):
+                require_usable(source := expanded(source), out, options)
+            notes += _fill(draft, source, None if options.replace else earlier, options)
+            return notes + (_what_is_gone(earlier, draft) if earlier else [])
     except checks.MismatchError as error:
         raise checks.MismatchError(f"nothing was written, since {error}") from error
+
+
+def _fill(
+    draft: Path, source: "Checkpoint | Path", earlier: Path | None, options: Options
+) -> list[str]:
+    bundle = source if isinstance(source, Path) else None
+    poses_origin = None if options.library else poses.first_with_poses(bundle, earlier)
+    # What can be refused at once comes before the slow steps.
+    site_routines = routines.collect(bundle, earlier, options)
+    data = agreement.read_classes(options.data) if options.data else None
+    if poses_origin and options.converts(Manifest.read(poses_origin).precision):
+        raise poses.cannot_keep(poses_origin, is_source=poses_origin == source)
+
+    notes = _write_bundle(source, draft, options, data)
+    if options.target == "mobile":
+        extras.require("export")
+        from fsct_export.targets import mobile
+
+        notes += mobile.convert(draft)
+
+    model = fsct.load(draft)
+    errors = checks.replay(checks.read(draft), model.bundle.run, model.manifest.precision)
+    notes.append(f"on this CPU it differs from torch by at most {max(errors.values()):.1e}")
+
+    if options.library:
+        notes.append(poses.add_from_library(model, options.library))
+    elif poses_origin:
+        notes.append(poses.add_from_export(model, poses_origin, is_source=poses_origin == source))
+    elif options.target == "web" and model.manifest.finds_people:
+        notes.append("poses: only the starter poses, until a visitor teaches one")
+    else:
+        notes.append("poses: none")
+
+    if options.target == "tensorrt":
+        notes += tensorrt.add_engines(draft)
+    if options.target == "web":
+        notes += build.add_site(model, site_routines, options.web_runtime)
     return notes
 
 
-def _require_fit(source: Path, out: Path, options: Options) -> None:
-    manifest = read_manifest(source)
-    converts = options.precision not in (None, manifest.precision)
-    if not all(file.endswith(".onnx") for file in manifest.graphs.values()):
-        raise FsctError(f"{source} is a mobile export; start from its checkpoint or its bundle")
-    if manifest.precision != "fp32" and (converts or options.data):
-        raise FsctError(f"{source} is {manifest.precision} already; start from an fp32 bundle")
-    if source.resolve() == out.resolve() and (converts or options.target == "mobile"):
-        raise FsctError(f"this would replace {source} for good; choose another --out")
-    if converts and (source / exported.POSES).is_file() and not options.library:
-        raise FsctError(f"the poses in {source} serve its precision only; give their --library")
-    checks.read(source)
-
-
-def _in_precision(
-    source: Path, draft: Path, options: Options, data: agreement.Classes | None
+def _write_bundle(
+    source: "Checkpoint | Path", draft: Path, options: Options, data: agreement.Classes | None
 ) -> list[str]:
+    """The graphs in the precision that was asked for, with their checks and manifest."""
+    if not isinstance(source, Path):
+        from fsct_export.graphs import bundling
+
+        with tempfile.TemporaryDirectory() as traced:
+            bundling.write(source, Path(traced))
+            return _write_bundle(Path(traced), draft, options, data)
     if options.precision is None or options.precision == Manifest.read(source).precision:
-        folders.copy_bundle(source, draft)
+        copy_bundle(source, draft)
         return []
     extras.require("export")
     from fsct_export.precision import conversion
@@ -96,29 +107,25 @@ def _in_precision(
     # A mobile model is saved with its constants folded, which would undo the saving,
     # and TensorRT has its own form for eight-bit weights.
     foldable = options.target in ("onnx", "web")
-    return conversion.lower(source, draft, options.precision, data, foldable=foldable)
+    return conversion.convert(source, draft, options.precision, data, foldable=foldable)
 
 
-def _add_poses(model: fsct.Model, source: Path, library: Path | None) -> list[str]:
-    path = model.bundle.folder / exported.POSES
-    if library is None:
-        if not (source / exported.POSES).is_file():
-            return []
-        fsct.ExportedPoses(model, source / exported.POSES)  # refuses those of another bundle
-        shutil.copyfile(source / exported.POSES, path)
-        return [f"{exported.POSES} came along"]
-    with fsct.Library(model, library) as poses:
-        names = poses.prototypes().names
-        if lost := [pose for pose in poses.poses if pose not in names]:
-            raise fsct.LibraryError(f"this model can use no example of {lost[0]!r} in {library}")
-        if not names:
-            raise fsct.LibraryError(f"{library} has no poses to export")
-        exported.write(poses, path)
-    return [f"{exported.POSES} holds {len(names)} poses, and no picture"]
+def _what_is_gone(earlier: Path, draft: Path) -> list[str]:
+    """Notes on what the earlier export had, and the user's options leave out of the new one."""
+    notes = [] if same_model(earlier, draft) else [f"replaced the model that was in {earlier}"]
+    for kind, names_in in (("poses", poses.names_in), ("routines", routines.names_in)):
+        kept = set(names_in(draft))
+        if gone := [name for name in names_in(earlier) if name not in kept]:
+            notes.append(f"{kind} that are no longer in {earlier}: {poses.listing(gone)}")
+    if routines.is_site(earlier) and not routines.is_site(draft):
+        notes.append(f"{earlier} is no longer a site; --target web makes it one again")
+    return notes
 
 
-def _routine(name: str, library: Path | None) -> Routine:
-    if library is None or Path(name).is_file():
-        return Routine.read(Path(name))
-    with fsct.Library(fsct.load(), library) as poses:
-        return Shelf(poses).find(name)
+def _with_expanded_paths(options: Options) -> Options:
+    return replace(
+        options,
+        library=options.library and expanded(options.library),
+        data=options.data and expanded(options.data),
+        web_runtime=options.web_runtime and expanded(options.web_runtime),
+    )

@@ -1,4 +1,7 @@
-"""Whether a bundle's files are its own, and still what its export wrote."""
+"""A bundle's files: they lie inside its folder, and match their checksums.
+
+Whether its graphs compute the right answers is for `fsct.bundle.checks`.
+"""
 
 import hashlib
 import os
@@ -8,6 +11,7 @@ from pathlib import Path
 from fsct.errors import BundleError
 
 SUMS = "SHA256SUMS"
+_SYSTEM_FILES = {".DS_Store", "Thumbs.db"}
 # ONNX keeps a path under the key "location", which follows its length: 8, or 0 if that is padded.
 _PATH_KEYS = (b"\x08location", b"\x00location")
 
@@ -30,6 +34,34 @@ def listed(folder: Path) -> dict[str, str]:
     path = folder / SUMS
     lines = _read(path).decode("utf-8", "replace").splitlines() if path.is_file() else []
     return {name: digest for digest, _, name in (line.partition("  ") for line in lines) if name}
+
+
+def write_sums(folder: Path) -> None:
+    lines = (f"{digest}  {name}\n" for name, digest in sums(folder).items())
+    (folder / SUMS).write_bytes("".join(lines).encode())
+
+
+def changed(folder: Path) -> list[str]:
+    """The exported files that are missing, or no longer what was written."""
+    written = listed(folder)
+    require_inside(folder, (folder / name for name in written))
+    return [
+        name
+        for name, digest in written.items()
+        if not (folder / name).is_file() or sum_of(folder / name) != digest
+    ]
+
+
+def sums(folder: Path) -> dict[str, str]:
+    """Each file's path within the folder -> its SHA-256 now."""
+    return {name: sum_of(folder / name) for name in files_in(folder)}
+
+
+def files_in(folder: Path) -> list[str]:
+    """Paths within the folder, at any depth, without the checksums' own file."""
+    files = (path for path in folder.rglob("*") if not path.is_dir() or path.is_symlink())
+    names = {p.relative_to(folder).as_posix() for p in files if p.name not in _SYSTEM_FILES}
+    return sorted(names - {SUMS})
 
 
 def sum_of(path: Path) -> str:

@@ -15,7 +15,7 @@ from fsct.errors import BundleError
 from fsct.tracking.settings import Search, Tracking
 
 MANIFEST = "bundle.json"
-FORMATS = frozenset({1})  # those that this version runs
+FORMATS = frozenset({1, 2})  # those that this version runs
 
 # Each graph's name -> the names of its inputs.
 INPUTS = {
@@ -113,6 +113,7 @@ def _require_valid(document: dict[str, Any], path: Path) -> None:
         "image_size": isinstance(document["image_size"], int),
         "width": isinstance(document["width"], int),
         "match_threshold": isinstance(document["match_threshold"], int | float),
+        "provenance": isinstance(document["provenance"], dict),
         "search": isinstance(search, dict | None),
         "tracking": isinstance(document.get("tracking", {}), dict),
         "precision": document.get("precision", "fp32") in get_args(Precision),
@@ -120,7 +121,8 @@ def _require_valid(document: dict[str, Any], path: Path) -> None:
     for name, is_valid in valid.items():
         if not is_valid:
             raise _invalid(path, f'its "{name}" is not valid')
-    needed = INPUTS.keys() - (_POSE_GRAPHS if search is None else set())
+    # From format 2 on, an image bundle has no `frame`: that would store its encoder twice.
+    needed = INPUTS.keys() - ({"frame", *_POSE_GRAPHS} if search is None else set())
     if missing := sorted(needed - graphs.keys()):
         raise _invalid(path, f'it names no "{missing[0]}" graph')
     if search is None and _POSE_GRAPHS & graphs.keys():

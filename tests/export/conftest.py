@@ -2,10 +2,11 @@ import pytest
 import torch
 
 import fsct
-from fsct.resources import asset
+from fsct.system.resources import asset
 from fsct_core.checkpoint import Checkpoint, build
 from fsct_core.settings import Architecture
 from fsct_export import pipeline
+from fsct_export.options import Options
 
 
 @pytest.fixture(scope="session")
@@ -21,7 +22,7 @@ def taught(model, shots, tmp_path_factory):
 @pytest.fixture(scope="session")
 def with_poses(taught, tmp_path_factory):
     out = tmp_path_factory.mktemp("with-poses")
-    pipeline.export(asset("bundle"), out, pipeline.Options(library=taught))
+    pipeline.export(asset("bundle"), out, Options(library=taught))
     return out
 
 

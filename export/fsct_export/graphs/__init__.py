@@ -1,1 +1,1 @@
-"""Trace a torch model into a bundle's ONNX graphs."""
+"""Trace a torch model into an fp32 bundle. `fsct.bundle.checks` then checks its graphs."""

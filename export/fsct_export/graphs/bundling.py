@@ -1,18 +1,19 @@
-"""A checkpoint as an fp32 bundle, with the checks that tie it to the torch model."""
+"""Write a checkpoint as an fp32 bundle: its graphs, its checks and its manifest."""
 
+import shutil
 from dataclasses import asdict
 from importlib.metadata import version
 from pathlib import Path
 
 from fsct import FsctError
 from fsct.bundle import checks
+from fsct.bundle.graphs import NOTICE
 from fsct.bundle.manifest import Manifest, fingerprint_of
-from fsct.resources import asset
+from fsct.system.resources import asset
+from fsct.tracking.settings import Search
 from fsct_core.checkpoint import Checkpoint
-from fsct_core.methods.base_transformers.rule import BaseTransformer
 from fsct_core.training.calibration import THRESHOLD
-from fsct_export import folders
-from fsct_export.graphs import samples
+from fsct_export.graphs import check_cases
 from fsct_export.graphs.modules import graphs_of
 from fsct_export.graphs.tracing import trace
 
@@ -21,21 +22,22 @@ def write(checkpoint: Checkpoint, folder: Path) -> None:
     model = checkpoint.model
     if not model.rule.exportable:
         raise FsctError(f"{model.architecture.method} is for training and evaluation only")
-    if isinstance(model.rule, BaseTransformer):
-        model.rule.cap()
-    files = {name: f"{name}.onnx" for name in graphs_of(model)}
-    for name, graph in graphs_of(model).items():
-        (folder / files[name]).write_bytes(trace(graph).SerializeToString())
+    model.rule.before_export()
+    files = {}
+    for graph, module in graphs_of(model).items():
+        files[graph] = f"{graph}.onnx"
+        (folder / files[graph]).write_bytes(trace(module).SerializeToString())
     if model.backbone.pretrained is not None:
-        (folder / folders.NOTICE).write_bytes(asset(folders.NOTICE).read_bytes())
-    checks.write(samples.cases(model), folder)
+        shutil.copyfile(asset(NOTICE), folder / NOTICE)
+    checks.write(check_cases.record(model), folder)
     Manifest(
+        format=1 if "frame" in files else 2,  # the lowest that will do, so that more hosts run it
         fingerprint=fingerprint_of(folder, files.values()),
         graphs=files,
         image_size=model.backbone.image_size,
         width=model.shape.width,
         match_threshold=THRESHOLD,
-        search=model.backbone.search,
+        search=Search() if model.backbone.finds_people else None,
         licence=model.backbone.licence,
         provenance={
             "architecture": asdict(model.architecture),

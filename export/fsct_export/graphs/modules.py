@@ -1,24 +1,30 @@
-"""A bundle's graphs as torch modules: thin, named views on one model."""
+"""The torch module behind each of a bundle's graphs. All are thin wrappers of one model."""
 
 from collections.abc import Callable
 
 import torch
 from torch import Tensor, nn
 
-from fsct.bundle.checks import INPUTS
+from fsct.bundle.manifest import INPUTS
 from fsct.skeleton import COLUMNS, LANDMARKS
 from fsct_core.backbones.base import Outputs
-from fsct_core.backbones.pose.backbone import PoseBackbone
 from fsct_core.model import FewShotModel
 
-# The dynamic axes of the inputs that have any.
-AXES = {"image": {0: "height", 1: "width"}, "prototypes": {0: "rows"}, "embeddings": {0: "count"}}
+DYNAMIC_AXES = {
+    "image": {0: "height", 1: "width"},
+    "prototypes": {0: "rows"},
+    "embeddings": {0: "count"},
+}
 
 
-class Graph(nn.Module):
+class ExportWrapper(nn.Module):
+    """One function of the model as a module, which is what torch's exporter takes."""
+
     def __init__(self, model: FewShotModel, name: str, function: Callable[..., Outputs]) -> None:
         super().__init__()
-        self.model, self.function, self.inputs = model, function, INPUTS[name]
+        self.model = model
+        self.function = function
+        self.inputs = INPUTS[name]
 
     def forward(self, *inputs: Tensor) -> Outputs:
         return self.function(self.model, *inputs)
@@ -37,27 +43,34 @@ class Graph(nn.Module):
 
 
 def _frame(model: FewShotModel, image: Tensor, roi: Tensor, prototypes: Tensor) -> Outputs:
-    seen = model.backbone.look(image, roi, careful=False)
-    decided = model.decide(seen["embedding"][None], prototypes)
-    return {name: value[0] for name, value in decided.items()} | seen
+    embedded = model.backbone.embed_region(image, roi, full=False)
+    scored = model.decide(embedded["embedding"][None], prototypes)
+    return {name: batch[0] for name, batch in scored.items()} | embedded
 
 
 def _embed(model: FewShotModel, image: Tensor, roi: Tensor) -> Outputs:
-    return model.backbone.look(image, roi, careful=True)
+    return model.backbone.embed_region(image, roi, full=True)
 
 
 def _prototype(model: FewShotModel, embeddings: Tensor) -> Outputs:
     return {"prototypes": model.rule(embeddings[None])[0]}
 
 
-def graphs_of(model: FewShotModel) -> dict[str, Graph]:
+def graphs_of(model: FewShotModel) -> dict[str, ExportWrapper]:
+    """Each graph's name -> its module.
+
+    An image backbone has one network, so its `frame` would be a second copy of `embed`.
+    """
     functions: dict[str, Callable[..., Outputs]] = {
-        "frame": _frame,
         "embed": _embed,
         "prototype": _prototype,
         "score": FewShotModel.decide,
     }
-    if isinstance(model.backbone, PoseBackbone):
-        functions["detect"] = lambda m, *x: m.backbone.detect(*x)
-        functions["describe"] = lambda m, *x: m.backbone.describe(*x)
-    return {name: Graph(model, name, function).eval() for name, function in functions.items()}
+    if model.backbone.finds_people:
+        functions = {
+            "frame": _frame,
+            **functions,
+            "detect": lambda model, image, angle: model.backbone.detect(image, angle),
+            "describe": lambda model, landmarks: model.backbone.describe(landmarks),
+        }
+    return {name: ExportWrapper(model, name, f).eval() for name, f in functions.items()}

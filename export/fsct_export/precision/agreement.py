@@ -1,4 +1,4 @@
-"""Compare two bundles by what they call the same pictures."""
+"""Compare two bundles by the labels that they give the same pictures."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -7,72 +7,84 @@ from pathlib import Path
 import numpy as np
 
 import fsct
-from fsct import files, mannequin
-from fsct.media import images
-from fsct_core.evaluation.prediction import answer
+from fsct import mannequin
+from fsct.media import folders, images
+from fsct_core.evaluation.prediction import predict
 
 Classes = Mapping[str, Sequence[images.Source]]
 Vectors = Sequence[np.ndarray | None]  # None where nobody was found
 
-_ROUNDS, _MOST_PICTURES, _DRAWN = 10, 600, 6
+_ROUNDS = 10
+_MAX_PICTURES = 600
+_DRAWINGS_PER_POSE = 6
+_NOBODY = -1
 
 
 def read_classes(folder: Path) -> Classes:
-    """One subfolder for each class; or pictures alone, as one class. Lone ones are left out."""
-    if not (found := files.walk(folder)):
+    """A class for each subfolder of two or more pictures, or else all pictures as one class."""
+    if not (pictures := folders.scan(folder).files):
         raise fsct.FsctError(f"{folder} has no pictures")
-    classes = files.classes(folder) if any(p.parent != folder for p in found) else {"": found}
-    classes = {name: paths for name, paths in classes.items() if len(paths) > 1} or {"": found}
-    most = max(_MOST_PICTURES // len(classes), 2)
-    return {name: paths[:most] for name, paths in classes.items()}
+    has_subfolders = any(picture.parent != folder for picture in pictures)
+    classes = folders.classes(folder) if has_subfolders else {}
+    classes = {name: paths for name, paths in classes.items() if len(paths) > 1} or {"": pictures}
+    per_class = max(_MAX_PICTURES // len(classes), 2)
+    return {name: paths[:per_class] for name, paths in classes.items()}
 
 
 def drawn_classes() -> Classes:
     random = np.random.default_rng(0)
     return {
-        name: [mannequin.draw(stance, *mannequin.stranger(random)) for _ in range(_DRAWN)]
+        name: [
+            mannequin.draw(stance, *mannequin.stranger(random)) for _ in range(_DRAWINGS_PER_POSE)
+        ]
         for name, stance in mannequin.STANCES.items()
     }
-
-
-@dataclass(frozen=True)
-class Answers:
-    """Each class is taught from one picture, in several rounds, and all others are asked about."""
-
-    given: np.ndarray  # each answer's class; -1 where nobody was found
-    truth: np.ndarray
-    pictures: int
-
-    @classmethod
-    def of(cls, model: fsct.Model, classes: Classes) -> "Answers":
-        seen = [
-            [model.embed(source, picture=False).vector for source in sources]
-            for sources in classes.values()
-        ]
-        given, truth = [], []
-        for turn in range(min(_ROUNDS, *map(len, seen))):
-            asked = [(c, v) for c, own in enumerate(seen) for v in own[:turn] + own[turn + 1 :]]
-            truth += [c for c, _ in asked]
-            given += _named(model, [own[turn] for own in seen], [v for _, v in asked])
-        return cls(np.array(given), np.array(truth), sum(map(len, seen)))
-
-    @property
-    def accuracy(self) -> float:
-        return 100 * float(np.mean(self.given == self.truth))
-
-    def agreement(self, other: "Answers") -> float:
-        return 100 * float(np.mean(self.given == other.given))
 
 
 def can_compare(classes: Classes) -> bool:
     return len(classes) > 1
 
 
-def _named(model: fsct.Model, shots: Vectors, queries: Vectors) -> list[int]:
-    taught = {c: vector[None] for c, vector in enumerate(shots) if vector is not None}
-    asked = {i: vector for i, vector in enumerate(queries) if vector is not None}
-    names = np.full(len(queries), -1)
-    if taught and asked:
-        best, _ = answer(model, taught.values(), np.stack([*asked.values()]))
-        names[[*asked]] = np.take([*taught], best)
-    return names.tolist()
+@dataclass(frozen=True)
+class OneShotLabels:
+    """In each of several rounds, a class is taught from one picture and the rest are labelled."""
+
+    predicted: np.ndarray  # a class's index, or -1 where nobody was found
+    truth: np.ndarray
+    pictures: int
+
+    @classmethod
+    def of(cls, model: fsct.Model, classes: Classes) -> "OneShotLabels":
+        by_class = [
+            [model.embed(source, picture=False).vector for source in sources]
+            for sources in classes.values()
+        ]
+        predicted, truth = [], []
+        for shot in range(min(_ROUNDS, *map(len, by_class))):
+            queries = []
+            for label, vectors in enumerate(by_class):
+                queries += vectors[:shot] + vectors[shot + 1 :]
+                truth += [label] * (len(vectors) - 1)
+            predicted += _labels(model, [vectors[shot] for vectors in by_class], queries)
+        return cls(np.array(predicted), np.array(truth), sum(map(len, by_class)))
+
+    @property
+    def accuracy(self) -> float:
+        """In per cent, as is `agreement`."""
+        return 100 * float(np.mean(self.predicted == self.truth))
+
+    def agreement(self, other: "OneShotLabels") -> float:
+        return 100 * float(np.mean(self.predicted == other.predicted))
+
+
+def _labels(model: fsct.Model, shots: Vectors, queries: Vectors) -> list[int]:
+    support = {label: vector[None] for label, vector in enumerate(shots) if vector is not None}
+    found = {i: vector for i, vector in enumerate(queries) if vector is not None}
+    labels = np.full(len(queries), _NOBODY)
+    if support and found:
+        best = predict(model, support.values(), np.stack(list(found.values()))).labels
+        labels[list(found)] = np.take(list(support), best)
+    return labels.tolist()
+
+
+Answers = OneShotLabels

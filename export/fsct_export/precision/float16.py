@@ -1,58 +1,51 @@
-"""Make a graph's network compute in float16. Its inputs and outputs stay float32."""
+"""Make a graph's network compute in float16, with onnxruntime's converter.
 
-import numpy as np
+The converter is given the network alone. On a whole graph it rounds every value between two nodes
+to float16, even between nodes that it was told to leave, and that ruins the geometry.
+"""
+
 import onnx
-from onnx import TensorProto, numpy_helper
+from onnx import helper
+from onnxruntime.quantization.onnx_model import ONNXModel
+from onnxruntime.transformers.float16 import convert_float_to_float16
 
 from fsct_export.precision import storage
 from fsct_export.precision.networks import network_nodes
 
-_SUFFIX = ".fp16"
-
 
 def convert(model: onnx.ModelProto) -> onnx.ModelProto:
     graph = model.graph
-    storage.unpack(graph)
-    network, floats = network_nodes(graph), _floats(model)
-    weights = {tensor.name: tensor for tensor in graph.initializer}
-    needed_whole = {output.name for output in graph.output}.union(
-        *(node.input for i, node in enumerate(graph.node) if i not in network)
-    )
-    halved: set[str] = set()
-    nodes = []
-    for place, node in enumerate(graph.node):
-        if place not in network:
-            nodes.append(node)
-            continue
-        # Resize takes its scales as float32, whatever it resizes.
-        for i, name in enumerate(node.input[: 1 if node.op_type == "Resize" else None]):
-            if name not in floats:
-                continue
-            if name not in halved and name in weights:
-                half = numpy_helper.to_array(weights[name]).astype(np.float16)
-                graph.initializer.append(numpy_helper.from_array(half, name + _SUFFIX))
-            elif name not in halved:
-                nodes.append(storage.cast(name, name + _SUFFIX, TensorProto.FLOAT16))
-            halved.add(name)
-            node.input[i] = name + _SUFFIX
-        nodes.append(node)
-        for i, name in enumerate(node.output):
-            if name in floats:
-                halved.add(name)
-                node.output[i] = name + _SUFFIX
-                if node.op_type == "Cast":
-                    next(a for a in node.attribute if a.name == "to").i = TensorProto.FLOAT16
-                if name in needed_whole:
-                    nodes.append(storage.cast(name + _SUFFIX, name, TensorProto.FLOAT))
-    storage.replace_nodes(graph, nodes)
-    storage.drop_unused(graph)
+    storage.restore_float32(graph)
+    if indices := network_nodes(graph):
+        network = convert_float_to_float16(_take_out(model, indices), keep_io_types=True).graph
+        graph.node.extend(network.node)
+        graph.initializer.extend(network.initializer)
+        ONNXModel(model).topological_sort()
     storage.store_as_float16(graph)
     return model
 
 
-def _floats(model: onnx.ModelProto) -> set[str]:
-    graph = onnx.shape_inference.infer_shapes(model).graph
-    values = (*graph.input, *graph.value_info, *graph.output)
-    kinds = {value.name: value.type.tensor_type.elem_type for value in values}
-    kinds |= {tensor.name: tensor.data_type for tensor in graph.initializer}
-    return {name for name, kind in kinds.items() if kind == TensorProto.FLOAT}
+def _take_out(model: onnx.ModelProto, indices: set[int]) -> onnx.ModelProto:
+    """Move those nodes, and the weights that only they use, into a model of their own."""
+    graph, typed = model.graph, onnx.shape_inference.infer_shapes(model).graph
+    types = {value.name: value for value in (*typed.input, *typed.value_info, *typed.output)}
+    for tensor in graph.initializer:
+        types[tensor.name] = helper.make_tensor_value_info(
+            tensor.name, tensor.data_type, tensor.dims
+        )
+    taken = [node for i, node in enumerate(graph.node) if i in indices]
+    left = [node for i, node in enumerate(graph.node) if i not in indices]
+    made = {name for node in taken for name in node.output}
+    used = {name for node in taken for name in node.input if name}
+    used_outside = {value.name for value in graph.output}.union(*(node.input for node in left))
+    weights = {tensor.name for tensor in graph.initializer} & used - used_outside
+    network = helper.make_graph(
+        taken,
+        "network",
+        inputs=[types[name] for name in sorted(used - made - weights)],
+        outputs=[types[name] for name in sorted(made & used_outside)],
+        initializer=[tensor for tensor in graph.initializer if tensor.name in weights],
+    )
+    storage.replace_nodes(graph, left)
+    storage.remove_weights(graph, weights)
+    return helper.make_model(network, opset_imports=model.opset_import)

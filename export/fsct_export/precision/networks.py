@@ -1,33 +1,36 @@
-"""Tell a graph's neural network from the geometry and the decisions around it.
+"""Tell a graph's neural network from the geometry and the scoring around it.
 
-Only the network can do with fewer bits: a pixel's index alone is past float16.
+Only the network can do with fewer bits: float16 cannot even hold a pixel's index.
 """
 
 from collections.abc import Iterable
 
 import onnx
 
+# A node's index, the values that lead to it, and those that it leads to.
+Edge = tuple[int, Iterable[str], Iterable[str]]
+
 
 def network_nodes(graph: onnx.GraphProto) -> set[int]:
-    """The places of the nodes from the first convolution to the last.
+    """The indices of the nodes from the first convolution to the last.
 
-    An image encoder, which has no landmarks to decode, runs on to the embedding.
+    In an image encoder, which has no landmarks to decode, the network ends at the embedding.
     """
-    outputs = {output.name for output in graph.output}
-    convolutions = [node.output[0] for node in graph.node if node.op_type == "Conv"]
-    ends = convolutions if "landmarks" in outputs or "embedding" not in outputs else ["embedding"]
     nodes = list(enumerate(graph.node))
-    after = _reached(convolutions, ((i, n.input, n.output) for i, n in nodes))
-    before = _reached(ends, ((i, n.output, n.input) for i, n in reversed(nodes)))
-    return before & (after | {i for i, node in nodes if node.op_type == "Conv"})
+    convolutions = {i: node.output[0] for i, node in nodes if node.op_type == "Conv"}
+    outputs = {output.name for output in graph.output}
+    is_image_encoder = "embedding" in outputs and "landmarks" not in outputs
+    ends = ["embedding"] if is_image_encoder else convolutions.values()
+    downstream = _reachable(convolutions.values(), ((i, n.input, n.output) for i, n in nodes))
+    upstream = _reachable(ends, ((i, n.output, n.input) for i, n in reversed(nodes)))
+    return upstream & (downstream | convolutions.keys())
 
 
-def _reached(
-    starts: list[str], steps: Iterable[tuple[int, Iterable[str], Iterable[str]]]
-) -> set[int]:
-    values, places = set(starts), set()
-    for place, sources, targets in steps:
+def _reachable(starts: Iterable[str], edges: Iterable[Edge]) -> set[int]:
+    """`edges` are in topological order, so one pass is enough."""
+    values, indices = set(starts), set()
+    for index, sources, targets in edges:
         if values.intersection(sources):
             values.update(name for name in targets if name)
-            places.add(place)
-    return places
+            indices.add(index)
+    return indices

@@ -1,7 +1,7 @@
-"""Round weights so that a layer's output changes least on calibration inputs.
+"""Round weights to int8 so that a layer's output changes least on calibration inputs.
 
 Each column's rounding error is made up for by the columns after it, and last by the bias
-(GPTQ: Frantar et al. 2023, arXiv:2210.17323).
+(GPTQ: Frantar et al. 2023, arXiv:2210.17323). Weights are (output channels, inputs).
 """
 
 from collections.abc import Iterable
@@ -12,33 +12,34 @@ import onnx
 from fsct.bundle.checks import Arrays
 from fsct.bundle.devices.providers import runtime
 
-STEPS = 127
-_CELLS, _DAMPING = 1024, 0.01
+MAX_INTEGER = 127
+_CELLS_PER_MAP = 1024  # sampled from a feature map, for each calibration input
+_DAMPING = 0.01  # of the moments' mean diagonal, as in the paper
 
 
-def scales_of(rows: np.ndarray) -> np.ndarray:
+def scales_of(weights: np.ndarray) -> np.ndarray:
     """One for each output channel, (outputs, 1). Float16 holds them exactly."""
-    scales = (np.abs(rows).max(1, keepdims=True) / STEPS).astype(np.float16)
+    scales = (np.abs(weights).max(1, keepdims=True) / MAX_INTEGER).astype(np.float16)
     return np.maximum(scales, np.finfo(np.float16).smallest_subnormal).astype(np.float32)
 
 
-def nearest(rows: np.ndarray, scales: np.ndarray) -> np.ndarray:
-    return (rows / scales).round().clip(-STEPS, STEPS).astype(np.int8)
+def nearest(weights: np.ndarray, scales: np.ndarray) -> np.ndarray:
+    return (weights / scales).round().clip(-MAX_INTEGER, MAX_INTEGER).astype(np.int8)
 
 
-def compensated(
-    rows: np.ndarray, scales: np.ndarray, moments: np.ndarray
+def gptq(
+    weights: np.ndarray, scales: np.ndarray, moments: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The steps, and what to add to the bias. A weight of zero stays zero."""
+    """The integers, and what to add to the bias. Zeros stay, so that the file compresses well."""
     damping = _DAMPING * np.mean(moments.diagonal()) * np.eye(len(moments))
-    spread = np.linalg.cholesky(np.linalg.inv(moments + damping)).T
-    columns = np.vstack([rows.T, np.zeros(len(rows))])
-    steps = np.empty(rows.shape, np.int8)
-    for i in range(rows.shape[1]):
-        steps[:, i] = nearest(columns[i], scales[:, 0]) * (rows[:, i] != 0)
-        error = (columns[i] - steps[:, i] * scales[:, 0]) / spread[i, i]
-        columns[i + 1 :] -= np.outer(spread[i, i + 1 :], error)
-    return steps, columns[-1].astype(np.float32)
+    cholesky = np.linalg.cholesky(np.linalg.inv(moments + damping)).T
+    columns = np.vstack([weights.T, np.zeros(len(weights))])
+    integers = np.empty(weights.shape, np.int8)
+    for i in range(weights.shape[1]):
+        integers[:, i] = nearest(columns[i], scales[:, 0]) * (weights[:, i] != 0)
+        error = (columns[i] - integers[:, i] * scales[:, 0]) / cholesky[i, i]
+        columns[i + 1 :] -= np.outer(cholesky[i, i + 1 :], error)
+    return integers, columns[-1].astype(np.float32)
 
 
 def moments_of(model: onnx.ModelProto, maps: set[str], calibration: Iterable[Arrays]) -> Arrays:
@@ -52,9 +53,9 @@ def moments_of(model: onnx.ModelProto, maps: set[str], calibration: Iterable[Arr
     moments: Arrays = {}
     random = np.random.default_rng(0)
     for inputs in calibration:
-        for name, found in zip(names, session.run(names, inputs), strict=True):
-            cells = np.moveaxis(found, 1, -1).reshape(-1, found.shape[1])
-            cells = cells[random.permutation(len(cells))[:_CELLS]]
+        for name, features in zip(names, session.run(names, inputs), strict=True):
+            cells = np.moveaxis(features, 1, -1).reshape(-1, features.shape[1])
+            cells = cells[random.permutation(len(cells))[:_CELLS_PER_MAP]]
             cells = np.pad(cells, [(0, 0), (0, 1)], constant_values=1)
             moments[name] = moments.get(name, np.zeros(())) + cells.T @ cells
     return moments

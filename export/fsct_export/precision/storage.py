@@ -1,99 +1,79 @@
-"""How a graph's weights are stored. Runtimes unpack them once, when loading."""
+"""Store a graph's weights in fewer bytes than it computes with."""
 
-from typing import Any
+from collections.abc import Container
 
 import numpy as np
 import onnx
 from onnx import TensorProto, helper, numpy_helper
 
-_HALF = "half."
-_LEAST_SPARSE = 2**14
-_LARGEST_HALF = np.finfo(np.float16).max
+_FLOAT16_PREFIX = "half."
+_MIN_FLOAT16_WEIGHTS = 256  # fewer do not pay for the Cast node
+_MAX_FLOAT16 = np.finfo(np.float16).max
+_UINT8_OFFSET = 128
 
 
 def store_as_float16(graph: onnx.GraphProto) -> None:
-    """Halve the weights that lose nothing by it."""
+    """Halve the weights that lose nothing by it. Runtimes cast them back once, on loading."""
     for tensor in graph.initializer:
         weights = numpy_helper.to_array(tensor)
-        if weights.dtype != np.float32 or weights.size < 256:
+        if weights.dtype != np.float32 or weights.size < _MIN_FLOAT16_WEIGHTS:
             continue
-        if np.abs(weights).max() <= _LARGEST_HALF and np.array_equal(
+        if np.abs(weights).max() <= _MAX_FLOAT16 and np.array_equal(
             half := weights.astype(np.float16), weights
         ):
             name = tensor.name
-            tensor.CopyFrom(numpy_helper.from_array(half, _HALF + name))
-            graph.node.insert(0, cast(tensor.name, name, TensorProto.FLOAT))
+            tensor.CopyFrom(numpy_helper.from_array(half, _FLOAT16_PREFIX + name))
+            cast = helper.make_node("Cast", [tensor.name], [name], to=TensorProto.FLOAT)
+            graph.node.insert(0, cast)
 
 
-def store_dequantised(
-    graph: onnx.GraphProto, name: str, steps: np.ndarray, scales: np.ndarray, axis: int
+def restore_float32(graph: onnx.GraphProto) -> None:
+    """Undo `store_as_float16`."""
+    halves = [t for t in graph.initializer if t.name.startswith(_FLOAT16_PREFIX)]
+    names = {tensor.name for tensor in halves}
+    replace_nodes(graph, [node for node in graph.node if names.isdisjoint(node.input)])
+    for tensor in halves:
+        weights = numpy_helper.to_array(tensor).astype(np.float32)
+        tensor.CopyFrom(numpy_helper.from_array(weights, tensor.name.removeprefix(_FLOAT16_PREFIX)))
+
+
+def store_as_int8(
+    graph: onnx.GraphProto, name: str, integers: np.ndarray, scales: np.ndarray, axis: int
 ) -> list[onnx.NodeProto]:
-    """Eight-bit weights that stay so in memory. Returns the nodes that make `name` of them."""
-    inputs = [_constant(graph, steps), _constant(graph, scales)]
+    """Weights that keep eight bits in memory too. Returns the nodes that compute `name`."""
+    inputs = [_add_constant(graph, integers), _add_constant(graph, scales)]
     return [helper.make_node("DequantizeLinear", inputs, [name], axis=axis)]
 
 
-def store_as_steps(
-    graph: onnx.GraphProto, name: str, steps: np.ndarray, scales: np.ndarray, axis: int
+def store_as_foldable_int8(
+    graph: onnx.GraphProto, name: str, integers: np.ndarray, scales: np.ndarray, axis: int
 ) -> list[onnx.NodeProto]:
-    """The same in plain arithmetic, which runtimes fold. Mostly zeros, they are a bit mask."""
-    nodes: list[onnx.NodeProto] = []
-
-    def node(operator: str, *inputs: str | np.ndarray, **attributes: Any) -> str:
-        names = [x if isinstance(x, str) else _constant(graph, x) for x in inputs]
-        output = f"q{len(graph.initializer)}.{len(nodes)}"
-        nodes.append(helper.make_node(operator, names, [output], **attributes))
-        return output
-
-    def floats(array: np.ndarray) -> str:
-        # TensorRT takes signed bytes for quantised values only.
-        unsigned = (array.astype(np.int16) + 128).astype(np.uint8)
-        return node("Sub", node("Cast", unsigned, to=TensorProto.FLOAT), "q.offset")
-
-    if all(tensor.name != "q.offset" for tensor in graph.initializer):
-        graph.initializer.append(numpy_helper.from_array(np.array(128, "f"), "q.offset"))
-
-    if np.mean(steps == 0) > 0.5 and steps.size % 8 == 0 and _LEAST_SPARSE <= steps.size < 2**24:
-        bits = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], 1).view(np.int8)
-        masks = node("Cast", np.packbits(steps != 0), to=TensorProto.INT32)
-        mask = node("Reshape", node("Gather", floats(bits), masks), np.array([-1]))
-        places = node("Mul", node("CumSum", mask, np.array(0)), mask)  # 0 for a zero
-        table = floats(np.insert(steps[steps != 0], 0, 0))
-        flat = node("Gather", table, node("Cast", places, to=TensorProto.INT32))
-        unscaled = node("Reshape", flat, np.array(steps.shape))
-    else:
-        unscaled = floats(steps)
-    node("Mul", unscaled, scales.reshape(-1, *[1] * (steps.ndim - 1 - axis)))
-    nodes[-1].output[0] = name
-    return nodes
-
-
-def _constant(graph: onnx.GraphProto, array: np.ndarray) -> str:
-    graph.initializer.append(numpy_helper.from_array(array, f"q{len(graph.initializer)}"))
-    return graph.initializer[-1].name
-
-
-def unpack(graph: onnx.GraphProto) -> None:
-    """Undo `store_as_float16`."""
-    for tensor in graph.initializer:
-        if tensor.name.startswith(_HALF):
-            weights = numpy_helper.to_array(tensor).astype(np.float32)
-            tensor.CopyFrom(numpy_helper.from_array(weights, tensor.name.removeprefix(_HALF)))
-    replace_nodes(graph, [n for n in graph.node if not any(i.startswith(_HALF) for i in n.input)])
-
-
-def cast(source: str, target: str, kind: int) -> onnx.NodeProto:
-    return helper.make_node("Cast", [source], [target], to=kind)
+    """The same in plain arithmetic, which runtimes fold into float weights on loading."""
+    # TensorRT takes signed bytes only as the input of DequantizeLinear.
+    unsigned = _add_constant(graph, (integers.astype(np.int16) + _UINT8_OFFSET).astype(np.uint8))
+    offset = _add_constant(graph, np.array(_UINT8_OFFSET, np.float32))
+    scale = _add_constant(graph, scales.reshape(-1, *[1] * (integers.ndim - 1 - axis)))
+    floats, signed = f"{unsigned}.float", f"{unsigned}.signed"
+    return [
+        helper.make_node("Cast", [unsigned], [floats], to=TensorProto.FLOAT),
+        helper.make_node("Sub", [floats, offset], [signed]),
+        helper.make_node("Mul", [signed, scale], [name]),
+    ]
 
 
 def replace_nodes(graph: onnx.GraphProto, nodes: list[onnx.NodeProto]) -> None:
-    kept = onnx.GraphProto(node=nodes)
+    copy = onnx.GraphProto(node=nodes)  # `nodes` may be the graph's own
     del graph.node[:]
-    graph.node.extend(kept.node)
+    graph.node.extend(copy.node)
 
 
-def drop_unused(graph: onnx.GraphProto) -> None:
-    used = {output.name for output in graph.output}.union(*(node.input for node in graph.node))
+def remove_weights(graph: onnx.GraphProto, names: Container[str]) -> None:
     for i in reversed(range(len(graph.initializer))):
-        if graph.initializer[i].name not in used:
+        if graph.initializer[i].name in names:
             del graph.initializer[i]
+
+
+def _add_constant(graph: onnx.GraphProto, array: np.ndarray) -> str:
+    name = f"q{len(graph.initializer)}"
+    graph.initializer.append(numpy_helper.from_array(array, name))
+    return name

@@ -8,14 +8,15 @@ from pathlib import Path
 from fsct.bundle.devices.providers import runtime
 from fsct.bundle.manifest import Manifest
 
-OPERATORS, REPORT = "required_operators.config", "usability.txt"
+OPERATORS = "required_operators.config"
+REPORT = "usability.txt"
 
 
 def convert(folder: Path) -> list[str]:
     onnxruntime, manifest = runtime(), Manifest.read(folder)
     from onnxruntime.tools.ort_format_model import create_config_from_models
 
-    _report(folder, manifest)
+    _write_report(folder, manifest)
     files = {graph: f"{graph}.ort" for graph in manifest.graphs}
     for graph, file in manifest.graphs.items():
         options = onnxruntime.SessionOptions()
@@ -35,7 +36,7 @@ def convert(folder: Path) -> list[str]:
     return [f"{OPERATORS} lists its operators, and {REPORT} what NNAPI and CoreML could take"]
 
 
-def _report(folder: Path, manifest: Manifest) -> None:
+def _write_report(folder: Path, manifest: Manifest) -> None:
     from onnxruntime.tools.mobile_helpers.usability_checker import analyze_model
 
     logger = logging.Logger("usability", logging.INFO)

@@ -7,9 +7,9 @@ import onnx
 import pytest
 
 import fsct
-from fsct.bundle import checks
+from fsct.bundle import checks, integrity
 from fsct.bundle.manifest import MANIFEST
-from fsct_export import folders
+from fsct_export.copying import bundle_files
 from tests import stored
 from tests.support import picture
 
@@ -22,7 +22,7 @@ def bundle(tmp_path):
 def test_a_format_1_bundle_with_its_checks_and_poses(bundle):
     model = fsct.load(bundle)
     gaps = checks.replay(checks.read(bundle), model.bundle.run, "fp32")
-    assert (gaps.keys(), folders.changed(bundle)) == (model.manifest.graphs.keys(), [])
+    assert (gaps.keys(), integrity.changed(bundle)) == (model.manifest.graphs.keys(), [])
     poses = fsct.ExportedPoses(model)
     for pose in ("tree", "warrior"):
         assert poses.classify(picture(pose)).label == pose
@@ -36,7 +36,7 @@ def test_a_bundle_with_a_link_out_of_it(bundle, tmp_path, name):
     (link := bundle / name).parent.mkdir(parents=True, exist_ok=True)
     link.touch()
     link.symlink_to(link.rename(tmp_path / "elsewhere"))
-    for attempt in (fsct.load, folders.bundle_files):
+    for attempt in (fsct.load, bundle_files):
         with pytest.raises(fsct.BundleError, match=f"{link.name} leads out"):
             attempt(bundle)
 
@@ -51,7 +51,7 @@ def test_a_bundle_that_names_files_outside_it(bundle, tmp_path):
     shutil.copy(bundle / "score.onnx", tmp_path)
     (bundle / "SHA256SUMS").write_text("0  ../score.onnx")
     with pytest.raises(fsct.BundleError, match="leads out"):
-        folders.changed(bundle)
+        integrity.changed(bundle)
     about = json.loads((bundle / MANIFEST).read_bytes())
     for name in ("../score.onnx", str(tmp_path / "score.onnx")):
         about["graphs"]["score"] = name

@@ -10,9 +10,9 @@ from playwright.sync_api import expect
 import fsct
 from fsct.bundle import checks
 from fsct.coaching.routines.routine import Routine, Step
-from fsct.resources import asset
+from fsct.system.resources import asset
 from fsct_export import pipeline
-from fsct_export.pipeline import Options
+from fsct_export.options import Options
 from tests.app.web.harness import NASTY, capture, hosting, label, press
 from tests.support import STRANGER, program
 
@@ -57,7 +57,9 @@ def test_a_taught_pose_outlasts_the_visit_and_the_model(visit, site, image_bundl
         label(page).to_have_text(NASTY)
         expect(page.get_by_text("now works offline")).to_be_visible()
 
-        pipeline.export(image_bundle, folder, Options("web", web_runtime=site / "ort"))
+        pipeline.export(
+            image_bundle, folder, Options("web", web_runtime=site / "ort", replace=True)
+        )
         page.reload()
         expect(page.locator("#given")).to_be_hidden()  # the new release has no poses of its own
         expect(page.locator("#own span")).to_have_text(NASTY)
@@ -68,6 +70,14 @@ def test_a_taught_pose_outlasts_the_visit_and_the_model(visit, site, image_bundl
         page.on("dialog", lambda dialog: dialog.accept())
         press(page, f"Delete {NASTY}")
         label(page).to_have_text("No pose I know")
+
+
+def test_a_name_in_another_letter_case_teaches_the_same_pose(visit, site):
+    with hosting(site) as server:
+        page = visit(server, ("tree", 0.1))
+        page.get_by_label("Pose name").fill("TREE")
+        press(page, "Capture")
+        expect(page.locator("#own span")).to_have_text("tree")
 
 
 def test_it_leads_a_shared_routine_by_voice(visit, site, tmp_path):
@@ -81,7 +91,11 @@ def test_it_leads_a_shared_routine_by_voice(visit, site, tmp_path):
             "local: rest. 1 seconds.",
         ]
         document = json.loads((site.parent / "mine.json").read_bytes())
-        for change, message in [({"poses": {}}, "no example of star"), ({}, "Opened Mine")]:
+        for change, message in [
+            ({"poses": {}}, "no example of star"),
+            ({"steps": None}, "it is damaged, or another kind of file"),
+            ({"steps": [{"pose": "STAR", "seconds": 1}]}, "Opened Mine"),
+        ]:
             (tmp_path / "a.json").write_text(json.dumps(document | change), "utf-8-sig")
             page.get_by_label("Or open a routine file").set_input_files(tmp_path / "a.json")
             notice(page).to_contain_text(message)

@@ -1,0 +1,61 @@
+"""Record what `fsct.bundle.checks` replays: drawn inputs, and the torch model's outputs."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import torch
+
+from fsct import mannequin
+from fsct.bundle.checks import Arrays, Case
+from fsct.tracking import regions
+from fsct_core.model import FewShotModel
+from fsct_export.graphs.modules import graphs_of
+
+# For each case: the picture's size, the number of prototype rows, and which way the region leans.
+_CASES = (
+    ((640, 480), 1, 0),
+    ((270, 480), 2, 1),
+    ((1280, 720), 7, -1),
+    ((97, 131), 50, 1),
+)
+
+
+@torch.no_grad()
+def record(model: FewShotModel) -> list[Case]:
+    cases = [Case(inputs, {}) for inputs in _inputs(model)]
+    for case in cases:
+        for graph, module in graphs_of(model).items():
+            outputs = module(*map(torch.tensor, case.inputs_of(graph).values()))
+            case.outputs[graph] = {name: value.numpy() for name, value in outputs.items()}
+    return cases
+
+
+def _inputs(model: FewShotModel) -> Iterator[Arrays]:
+    random = np.random.default_rng(0)
+    stances = list(mannequin.STANCES.values())
+    for i, (size, rows, lean) in enumerate(_CASES):
+        scene = mannequin.Scene(size)
+        image = mannequin.draw(stances[i], scene=scene)
+        whole = torch.tensor(regions.whole(image))
+        outputs = model.backbone.embed_region(torch.tensor(image), whole, full=False)
+        # Rows near a real embedding, where the scorer is most sensitive.
+        vector = outputs["embedding"].numpy()
+        nearby = vector + 0.3 * vector.std() * random.normal(size=(max(rows, 10), len(vector)))
+        yield {
+            "image": image,
+            "roi": _clear_of_pixel_edges(outputs["next_roi"].numpy(), lean),
+            "angle": np.array(0.2 * i, np.float32),
+            "landmarks": mannequin.body(stances[i], scene=scene),
+            "prototypes": nearby[:rows].astype(np.float32),
+            "embeddings": nearby[::-1][: 1 + i * i].astype(np.float32),
+        }
+
+
+def _clear_of_pixel_edges(roi: np.ndarray, lean: int) -> np.ndarray:
+    """A region nearby, none of whose 256 x 256 samples is within 1/512 of a pixel's edge.
+
+    `frame` takes the nearest pixel, so a GPU's rounding could otherwise pick another one.
+    The angle of a 7-24-25 triangle, on a side that 50 divides, puts all samples on one lattice.
+    """
+    x, y = roi[:2].round() + 1 / 512
+    return np.array([x, y, 50 * np.ceil(roi[2] / 50), lean * np.arctan2(7, 24)], np.float32)
