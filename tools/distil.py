@@ -1,26 +1,35 @@
-"""Distil and prune the fast network, and export the default bundle with it. It takes half an hour.
+"""Train the fast network on photos, and export the default bundle with it. See docs/bundles.md.
 
-python tools/distil.py package data/yoga/train
+python tools/distil.py data/yoga/train data/unlabelled
 """
 
 import random
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
+from typing import Annotated
 
 import numpy as np
 import torch
 import typer
 
 import fsct
-from fsct import files, mannequin
-from fsct.media import images
+from fsct import mannequin
+from fsct.media import folders, images
+from fsct.tracking.search import find_person
 from fsct_core.backbones.pose.blazepose import importer
+from fsct_core.backbones.pose.blazepose.augmentation import Photo
 from fsct_core.backbones.pose.blazepose.distillation import distil
-from fsct_core.backbones.pose.blazepose.networks import Lite
+from fsct_core.backbones.pose.blazepose.finetuning import fine_tune
+from fsct_core.backbones.pose.blazepose.networks import Lite, Networks
 from fsct_core.checkpoint import Checkpoint
 from fsct_export import pipeline
 
-DRAWN = 200  # photos alone would leave the demo's and the tests' figures out
+DRAWN = 250  # photos alone would leave the demo's and the tests' figures out
+# A photo is used only where the full network's landmarks can be trusted.
+LEAST_PRESENCE = 0.58
+MOST_DOUBT = 0.08
+STEM_STEPS = 16_000
 
 
 def drawn_figures() -> Iterator[np.ndarray]:
@@ -31,21 +40,35 @@ def drawn_figures() -> Iterator[np.ndarray]:
         yield mannequin.draw(first.towards(second, draws.uniform(0, 0.4)), person, scene)
 
 
+def labelled(pictures: Iterable[np.ndarray]) -> Iterator[Photo]:
+    networks = fsct.load().networks
+    for pixels in pictures:
+        seen = find_person(networks, pixels)
+        if seen and seen.presence >= LEAST_PRESENCE and seen.doubt < MOST_DOUBT:
+            picture = torch.tensor(pixels).permute(2, 0, 1).contiguous()
+            yield Photo(picture, torch.tensor(seen.next_roi), torch.tensor(seen.body))
+
+
 def main(
-    package: Path, photos: Path, out: Path = Path("assets/bundle"), steps: int = 16_000
+    photo_folders: list[Path],
+    blazepose: Annotated[
+        Path | None,
+        typer.Option(help="Start from the lite network in this folder of TFLite files."),
+    ] = None,
+    out: Path = Path("assets/bundle"),
+    steps: int = 10_000,
 ) -> None:
-    finder = fsct.load().finder
-    pictures = [*(images.read(path).pixels for path in files.walk(photos)), *drawn_figures()]
-    examples = [
-        (torch.tensor(pixels).permute(2, 0, 1).contiguous(), torch.tensor(seen.next_roi))
-        for pixels in pictures
-        if (seen := finder.search(pixels))
-    ]
+    paths = [path for folder in photo_folders for path in folders.scan(folder).files]
+    photos = [*labelled(chain((images.read(path).pixels for path in paths), drawn_figures()))]
     random.seed(0)
     torch.manual_seed(0)
-    fast = distil(importer.read(Lite(), "lite", package), examples, steps)
     checkpoint = Checkpoint.load("default")
-    checkpoint.model.get_submodule("backbone.pretrained.fast").load_state_dict(fast.state_dict())
+    networks = checkpoint.model.backbone.pretrained
+    assert isinstance(networks, Networks)
+    fast = networks.fast
+    if blazepose:
+        fast = distil(importer.read(Lite(), "lite", blazepose), photos, STEM_STEPS)
+    networks.fast.load_state_dict(fine_tune(fast, photos, steps).state_dict())
     pipeline.export(checkpoint, out)
 
 

@@ -44,12 +44,22 @@ def sample(image: Tensor, roi: Tensor, size: int, *, black_outside: bool = False
 
 def sample_nearest(image: Tensor, roi: Tensor, size: int) -> Tensor:
     """`sample` without blending. The fast network is trained on it."""
+    index = _channels(_nearest(image, roi, size))
+    return _flat(image).gather(0, index).reshape(1, 3, size, size)
+
+
+def sample_green(image: Tensor, roi: Tensor, size: int) -> Tensor:
+    """`sample_nearest` of the green channel alone, which stands in for grey: (1, 1, size, size)."""
+    return _flat(image).gather(0, _nearest(image, roi, size) + 1).reshape(1, 1, size, size)
+
+
+def _nearest(image: Tensor, roi: Tensor, size: int) -> Tensor:
+    """Where each of the crop's pixels starts in the flattened image."""
     (x, y), last = _positions(roi, size), extent(image) - 1
     column, row = (
         torch.minimum((v + 0.5).clamp(min=0), last[i]).long() for i, v in enumerate((x, y))
     )
-    index = _channels(row * (3 * image.shape[1]) + column * 3)
-    return _flat(image).gather(0, index).reshape(1, 3, size, size)
+    return row * (3 * image.shape[1]) + column * 3
 
 
 def _positions(roi: Tensor, size: int) -> list[Tensor]:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from torch import Tensor
 
-from fsct.bundle.manifest import Search
+from fsct.tracking.settings import Search
 from fsct_core.backbones.base import Backbone, Outputs, Shape
 from fsct_core.backbones.pose import extraction, keypoints, synthesis
 from fsct_core.backbones.pose.blazepose import inference
@@ -81,9 +81,9 @@ class PoseBackbone(Backbone):
 
     def embed_region(self, image: Tensor, roi: Tensor, *, full: bool) -> Outputs:
         if full:
-            outputs = inference.study(self.pretrained.full, image, roi)
+            outputs = inference.run_full(self.pretrained.full, image, roi)
         else:
-            outputs = inference.glance(self.pretrained.fast, image, roi)
+            outputs = inference.run_fast(self.pretrained.fast, image, roi)
         return outputs | self.describe(outputs["landmarks"])
 
     def detect(self, image: Tensor, angle: Tensor) -> Outputs:

@@ -13,7 +13,8 @@ from torch import Tensor
 import fsct
 from fsct import parallel
 from fsct.media import images
-from fsct.tracking.search import Finder
+from fsct.tracking.networks import Networks
+from fsct.tracking.search import find_person
 
 
 class _Variant(NamedTuple):
@@ -33,14 +34,14 @@ _VARIANTS = [
 
 def extract_landmarks(files: Iterable[Path], *, with_variants: bool) -> Iterator[Tensor | None]:
     """Each photo's landmarks (variants, 33, 6), or None if it shows nobody."""
-    finder = fsct.load(threads=1).finder
+    networks = fsct.load(threads=1).networks
     variants = _VARIANTS if with_variants else []
-    return parallel.ordered(lambda file: _extract(finder, file, variants), files)
+    return parallel.ordered(lambda file: _extract(networks, file, variants), files)
 
 
-def _extract(finder: Finder, file: Path, variants: list[_Variant]) -> Tensor | None:
+def _extract(networks: Networks, file: Path, variants: list[_Variant]) -> Tensor | None:
     pixels = images.read(file).pixels
-    if (found := finder.search(pixels)) is None:
+    if (found := find_person(networks, pixels)) is None:
         return None
     random = np.random.default_rng(zlib.crc32(pixels[::8].tobytes()))
     landmarks = [found.body]
@@ -48,9 +49,9 @@ def _extract(finder: Finder, file: Path, variants: list[_Variant]) -> Tensor | N
         picture = _degrade(pixels, random) if variant.degraded else pixels
         side = found.next_roi[2]
         roi = found.next_roi + random.normal(0, [0.02 * side, 0.02 * side, 0.05 * side, 0.1])
-        roi = finder.glance(picture, roi).next_roi
-        seen = finder.study(picture, roi) if variant.full_network else finder.glance(picture, roi)
-        landmarks.append(seen.body if finder.is_person(seen) else found.body)
+        roi = networks.fast(picture, roi).next_roi
+        seen = networks.full(picture, roi) if variant.full_network else networks.fast(picture, roi)
+        landmarks.append(seen.body if networks.is_person(seen) else found.body)
     return torch.tensor(np.array(landmarks))
 
 

@@ -3,6 +3,7 @@ import torch
 
 from fsct import FsctError
 from fsct.mannequin import STANCES, draw
+from fsct_core.backbones.pose.blazepose.augmentation import Photo
 from fsct_core.backbones.pose.blazepose.distillation import distil
 from fsct_core.backbones.pose.blazepose.importer import FILES, import_into
 from fsct_core.backbones.pose.blazepose.networks import Fast, Lite, Networks
@@ -20,7 +21,7 @@ def test_the_importer_takes_googles_files_only(tmp_path):
 def test_distilling_trains_the_stem_alone_towards_the_teacher():
     torch.manual_seed(0)
     teacher, picture = Lite(), torch.tensor(draw(STANCES["tree"])).permute(2, 0, 1)
-    student = distil(teacher, [(picture, torch.tensor([320.0, 280, 450, 0]))], steps=3)
+    student = distil(teacher, [Photo(picture, torch.tensor([320.0, 280, 450, 0]), None)], steps=3)
     crop = torch.rand(1, 3, Lite.SIZE, Lite.SIZE)
     wanted = teacher.trunk(crop)[0][2]
     fresh, own = (net.trunk(crop[..., ::2, ::2])[0][2] for net in (Fast(), student))

@@ -14,22 +14,23 @@ from torch import Tensor, nn
 from torch.nn.utils import fuse_conv_bn_eval
 
 from fsct_core.backbones.crop import turn
+from fsct_core.backbones.pose.blazepose.augmentation import JITTER, Photo
 from fsct_core.backbones.pose.blazepose.inference import brighten
 from fsct_core.backbones.pose.blazepose.networks import Fast, Lite
 from fsct_core.backbones.pose.blazepose.pruning import prune
 from fsct_core.progress import progress
 
-Example = tuple[Tensor, Tensor]  # a picture (3, H, W) in uint8, and its person's region
-
-_BATCH, _RATE = 4, 1e-2  # Muon on small batches learned most in a minute; AdamW far less
+_BATCH = 4  # Muon on small batches learned most in a minute; AdamW far less
+_RATE = 1e-2
 _STEM_ONLY = 0.25  # the share of steps that go no deeper, at a third of the cost
 _SETTLING = 300  # steps
 _SURVEY = 200  # batches that show which channels are idle
-_JITTER = torch.tensor([0.025, 0.025, 0.07, 0.12])  # of a region: x, y, log side, angle
-_POINTS, _METRES = 0.05, 2.0  # the weights of the outputs' errors, beside the maps'
+# The weights of the outputs' errors, beside the maps'.
+_POINTS = 0.05
+_METRES = 2.0
 
 
-def distil(teacher: Lite, examples: Sequence[Example], steps: int) -> Fast:
+def distil(teacher: Lite, photos: Sequence[Photo], steps: int) -> Fast:
     student = Fast(whole=True)
     student.inherit(teacher)
     for network in (teacher, student):
@@ -41,14 +42,14 @@ def distil(teacher: Lite, examples: Sequence[Example], steps: int) -> Fast:
     for name, norm in norms.items():
         stem.set_submodule(name, nn.Sequential(convolutions[name], norm))
     # The teacher's map has means of over 200, which training would take long to reach.
-    wanted = _run(teacher, _batch(examples, 64)[0], deep=False)[0][0]
+    wanted = _run(teacher, _batch(photos, 64)[0], deep=False)[0][0]
     norm.weight.data, norm.bias.data = wanted.std((0, 2, 3)), wanted.mean((0, 2, 3))
 
     optimiser = Muon(stem.parameters(), _RATE, normalize_spatial=False)
     for step in progress(range(steps), "Distilling"):
         optimiser.param_groups[0]["lr"] = _RATE * min(1, (step + 1) / 20) * (1 - step / steps)
         optimiser.zero_grad()
-        clean, seen = _batch(examples, _BATCH)
+        clean, seen = _batch(photos, _BATCH)
         _loss(teacher, student, clean, seen, deep=step > _STEM_ONLY * steps).backward()
         optimiser.step()
         if step > steps - _SETTLING:  # small batches' statistics need a long average
@@ -57,7 +58,7 @@ def distil(teacher: Lite, examples: Sequence[Example], steps: int) -> Fast:
 
     for name, norm in norms.items():
         stem.set_submodule(name, fuse_conv_bn_eval(convolutions[name].eval(), norm.eval()))
-    prune(student, (brighten(_batch(examples, _BATCH)[1]) for _ in range(min(steps, _SURVEY))))
+    prune(student, (brighten(_batch(photos, _BATCH)[1]) for _ in range(min(steps, _SURVEY))))
     return student.requires_grad_(False).half().float()
 
 
@@ -80,14 +81,17 @@ def _run(network: Lite, crops: Tensor, *, deep: bool) -> tuple[list[Tensor], tup
     return [stages[stage] for stage in (2, 3, 4, 5)], network.read(top)
 
 
-def _batch(examples: Sequence[Example], size: int) -> list[Tensor]:
-    pairs = [_crops(*examples[i]) for i in torch.randint(len(examples), (size,)).tolist()]
+def _batch(photos: Sequence[Photo], size: int) -> list[Tensor]:
+    pairs = [
+        _crops(photos[i].picture, photos[i].roi)
+        for i in torch.randint(len(photos), (size,)).tolist()
+    ]
     return [torch.cat(crops) for crops in zip(*pairs, strict=True)]
 
 
 def _crops(picture: Tensor, roi: Tensor) -> tuple[Tensor, Tensor]:
     """The teacher's crop and the student's, in 0..255, of a region near `roi`."""
-    shift = torch.randn(4) * _JITTER * (4 if random() < 0.2 else 1)  # as when it searches
+    shift = torch.randn(4) * JITTER * (4 if random() < 0.2 else 1)  # as when it searches
     roi = torch.cat([roi[:2] + shift[:2] * roi[2], roi[2:3] * shift[2].exp(), roi[3:] + shift[3]])
     if random() < 0.3:
         picture = picture[torch.randperm(3)]

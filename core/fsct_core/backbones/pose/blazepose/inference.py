@@ -4,20 +4,23 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from fsct.bundle.manifest import Search
-from fsct.skeleton import LANDMARKS
+from fsct.skeleton import LANDMARKS, MAIN_JOINTS
+from fsct.tracking.settings import Search
 from fsct_core.backbones.crop import extent, place, sample, sample_nearest, turn
 from fsct_core.backbones.pose.blazepose.networks import Detector, Landmarker
 
-_SIDE = 2.5  # times the distance from the hips to the point above the head, as in its training
+REGION_SIDE = (
+    2.5  # times the distance from the hips to the point above the head, as in its training
+)
 _HIPS, _CROWN = 33, 34
-_MAIN_JOINTS = [0, 11, 12, 13, 14, 15, 16, 23, 24, 25, 26, 27, 28]
 _SNUG = 0.95  # a person who fills less of what they should is too small for the region
 _DARKEST = 50  # brightening more than five times would only raise noise
 _ENOUGH_JOINTS = 8  # a body cut off at the hips still has as many
-_LARGE, _GIANT = 1.4, 1.8  # a region's side over the picture's
-# The most that a giant's presence loses, as a share. Tightly cropped people are giants too, and
-# would be searched for again if they lost any above `Search.sure`.
+# A region's side over the picture's, at which its presence begins to be lowered, and is lowest.
+_LARGE = 1.4
+_GIANT = 1.8
+# The most that it is lowered, as a share. Presence above `Search.sure` stays: tightly cropped
+# people have such regions too.
 _DISTRUST = 0.14
 
 
@@ -39,13 +42,13 @@ def detect(network: Detector, image: Tensor, angle: Tensor) -> dict[str, Tensor]
     return {"roi": _region(points[0], points[1]), "confidence": confidence.max()}
 
 
-def glance(network: Landmarker, image: Tensor, roi: Tensor) -> dict[str, Tensor]:
+def run_fast(network: Landmarker, image: Tensor, roi: Tensor) -> dict[str, Tensor]:
     """The landmarks in a region, by the fast network."""
     return _landmarks(network, sample_nearest(image, roi, network.SIZE), roi, image)
 
 
-def study(network: Landmarker, image: Tensor, roi: Tensor) -> dict[str, Tensor]:
-    """The same by the full one."""
+def run_full(network: Landmarker, image: Tensor, roi: Tensor) -> dict[str, Tensor]:
+    """The landmarks in a region, by the full network."""
     return _landmarks(network, sample(image, roi, network.SIZE), roi, image)
 
 
@@ -70,7 +73,7 @@ def _anchors() -> Tensor:
 def _region(hips: Tensor, crown: Tensor) -> Tensor:
     """The crop that is centred on `hips` and has `crown` straight above them."""
     x, y = crown - hips
-    side = _SIDE * (x * x + y * y + 1).sqrt()
+    side = REGION_SIDE * (x * x + y * y + 1).sqrt()
     return torch.stack([hips[0], hips[1], side, torch.atan2(x, -y)])
 
 
@@ -80,8 +83,8 @@ def _landmarks(network: Landmarker, crop: Tensor, roi: Tensor, image: Tensor) ->
     if heat is not None:
         shares, peaks = _sharpen(shares, heat)
         # The presence output says yes to most animals and furniture; the heat maps do not.
-        presence = presence * peaks[_MAIN_JOINTS].topk(_ENOUGH_JOINTS).values.mean()
-        # What they still take for a person is mostly a giant, with most joints out of the picture.
+        presence = presence * peaks[MAIN_JOINTS].topk(_ENOUGH_JOINTS).values.mean()
+        # False detections tend to have a region far larger than the picture.
         giant = ((roi[2] / extent(image).amax(0) - _LARGE) / (_GIANT - _LARGE)).clamp(0, 1)
         presence = presence - giant * (Search.sure - presence).clamp(0.0, _DISTRUST) * presence
     pixels, metres = place(shares, roi), metres[0]
@@ -98,9 +101,9 @@ def _landmarks(network: Landmarker, crop: Tensor, roi: Tensor, image: Tensor) ->
 
 def _misfit(ends: Tensor) -> Tensor:
     """How far the hips and the crown (2, 2) are from their places in a region that fits."""
-    astray = (ends - torch.tensor([[0.5, 0.5], [0.5, 0.5 - 1 / _SIDE]])).norm(dim=1).mean()
+    astray = (ends - torch.tensor([[0.5, 0.5], [0.5, 0.5 - 1 / REGION_SIDE]])).norm(dim=1).mean()
     # A loose region wastes pixels, yet each look tightens it only a little.
-    return astray + (_SNUG / _SIDE - (ends[0] - ends[1]).norm()).relu()
+    return astray + (_SNUG / REGION_SIDE - (ends[0] - ends[1]).norm()).relu()
 
 
 def _sharpen(points: Tensor, heat: Tensor) -> tuple[Tensor, Tensor]:

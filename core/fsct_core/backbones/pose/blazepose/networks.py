@@ -5,6 +5,7 @@ the order that `importer.py` lists them.
 """
 
 from collections.abc import Sequence
+from typing import Any, cast
 
 import torch
 import torch.nn.functional as F
@@ -179,6 +180,18 @@ class Fast(Lite):
         ]
         parts.append([self.trunk.expand, self.trunk.filter, self.head[0]])
         return [[m for p in own for m in p.modules() if isinstance(m, nn.Conv2d)] for own in parts]
+
+    def streams(self) -> list[tuple[list[nn.Conv2d], list[nn.Conv2d]]]:
+        """For each map that blocks add to: the layers that write it, and those that read it."""
+        *_, first, block, last = cast(list[Any], self.trunk.stem)
+        found = [([first, block.project], [block.expand, last]), ([last], [])]
+        for block in self.trunk.blocks[4:]:
+            found[-1][1].append(block.expand)
+            if not block.skip:
+                found.append(([], []))
+            found[-1][0].append(block.project)
+        found[-1][1].append(self.trunk.expand)
+        return found
 
     def narrow(self, channels: Sequence[Tensor]) -> None:
         for (*makers, reader), kept in zip(self.hidden_chains(), channels, strict=True):

@@ -1,0 +1,57 @@
+"""Tell a body that has moved from a camera that has, at a tenth of a network's cost.
+
+It compares a small grey thumbnail of a region with an earlier one. One Gauss-Newton step (Lucas
+and Kanade, 1981) fits a shift and a turn to the difference, and what is left over is movement.
+"""
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from fsct.tracking.settings import THUMBNAIL
+from fsct_core.backbones.crop import place, sample_green
+
+_SAMPLES = 3  # along each side of a thumbnail's cell
+_BLOCK = 4  # cells a side; movement is measured in overlapping blocks
+_FLAT = 6.0  # grey levels a cell; a weaker gradient is not told from noise
+_STEADY = 0.04  # cells; a smaller shift is noise, and leaves the region where it is
+_REPLACED = 1.0  # cells; a block that seems to have moved further shows something else
+
+
+def compare(image: Tensor, roi: Tensor, reference: Tensor) -> dict[str, Tensor]:
+    """How the region differs from `reference`, which is an earlier call's `thumbnail`.
+
+    `next_roi` is where that thumbnail's content is now. `movement` is the furthest that any part
+    has moved besides, as a share of the side. `replaced` is the share that shows something else.
+    """
+    crop = sample_green(image, roi, _SAMPLES * THUMBNAIL)
+    thumbnail = F.avg_pool2d(crop, 2 * _SAMPLES - 1, _SAMPLES, 1, count_include_pad=False)[0, 0]
+    inner = slice(1, -1)
+    both = (thumbnail + reference) / 4
+    across, down = both[inner, 2:] - both[inner, :-2], both[2:, inner] - both[:-2, inner]
+    offsets = (torch.arange(THUMBNAIL)[inner] + 0.5) / THUMBNAIL - 0.5
+    # What a shift of one cell across, one down, and a turn of one cell a side each do to a cell.
+    effects = torch.stack([across, down, down * offsets - across * offsets[:, None]]).flatten(1)
+    loss = (reference - thumbnail)[inner, inner].flatten()
+    loss = loss - loss.mean()  # a camera adjusts its exposure
+    step = _solve(effects @ effects.T + _FLAT**2 * torch.eye(3), effects @ loss[:, None])
+
+    left = (loss - (step @ effects)[0]).reshape_as(across)
+    squares = torch.stack([left * left, across * across + down * down])
+    error, contrast = F.avg_pool2d(squares[None], _BLOCK, _BLOCK // 2)[0]
+    cells = (error / (contrast + _FLAT**2)).sqrt()
+    step = step * (step.abs().max() / _STEADY - 1).clamp(0, 1) / THUMBNAIL
+    return {
+        "thumbnail": thumbnail,
+        "next_roi": torch.cat([place(step[:, :2] + 0.5, roi)[0], roi[2:3], roi[3:] + step[:, 2]]),
+        "movement": cells.max() / THUMBNAIL,
+        "replaced": (cells / _REPLACED).clamp(max=1).square().mean(),
+    }
+
+
+def _solve(matrix: Tensor, vector: Tensor) -> Tensor:
+    """A symmetric (3, 3) and (3, 1) -> the solution (1, 3), by cofactors: ONNX has no inverse."""
+    after, before = torch.eye(3)[[1, 2, 0]], torch.eye(3)[[2, 0, 1]]
+    first, second = after @ matrix, before @ matrix
+    cofactors = (first @ after.T) * (second @ before.T) - (first @ before.T) * (second @ after.T)
+    return (cofactors @ vector).T * 3 / (matrix * cofactors).sum()
