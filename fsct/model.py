@@ -11,7 +11,11 @@ from fsct.media import images
 from fsct.skeleton import PIXELS
 from fsct.system.paths import expanded
 from fsct.system.resources import asset
-from fsct.tracking.search import Finder
+from fsct.tracking import regions
+from fsct.tracking.networks import Networks
+from fsct.tracking.people.tiles import find_people, require_count
+from fsct.tracking.search import find_person
+from fsct.tracking.sighting import Sighting
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +38,7 @@ class Model:
         self.bundle = bundle
         self.manifest = bundle.manifest
         self.device = bundle.device  # the one in use, where "auto" was asked for
-        self.finder = Finder(bundle)
+        self.networks = Networks(bundle)
 
     def __reduce__(self) -> tuple[type["Model"], tuple[Bundle]]:
         return Model, (self.bundle,)
@@ -47,10 +51,25 @@ class Model:
             return self.recall(image.body, image.picture)
         pixels, scale = images.read(image)
         thumbnail = images.thumbnail(pixels) if picture else None
-        if (seen := self.finder.search(pixels)) is None:
+        if not self.manifest.finds_people:
+            vector = self.networks.full(pixels, regions.square(pixels)).embedding
+            return Embedding(self.manifest.fingerprint, vector, None, thumbnail)
+        if (seen := find_person(self.networks, pixels)) is None:
             return Embedding(self.manifest.fingerprint, None, None, thumbnail)
-        if seen.body is not None:
-            seen.body[:, PIXELS] *= scale
+        return self._embedding_of(seen, scale, thumbnail)
+
+    def embed_all(self, image: images.Source | Embedding, people: int) -> list[Embedding]:
+        """Up to so many people of a picture, the most prominent first, and without thumbnails."""
+        require_count(people)
+        if people == 1 or isinstance(image, Embedding) or not self.manifest.finds_people:
+            only = self.embed(image, picture=False)
+            return [] if only.vector is None else [only]
+        pixels, scale = images.read(image)
+        found = find_people(self.networks, pixels, people)
+        return [self._embedding_of(seen, scale, None) for seen in found]
+
+    def _embedding_of(self, seen: Sighting, scale: float, thumbnail: bytes | None) -> Embedding:
+        seen.body[:, PIXELS] *= scale
         return Embedding(self.manifest.fingerprint, seen.embedding, seen.body, thumbnail)
 
     def recall(self, body: np.ndarray | None, picture: bytes | None = None) -> Embedding:

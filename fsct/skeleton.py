@@ -42,6 +42,9 @@ class Joint(IntEnum):
     RIGHT_TOE = 32
 
 
+# The nose, and each shoulder, elbow, wrist, hip, knee and ankle.
+MAIN_JOINTS = [0, 11, 12, 13, 14, 15, 16, 23, 24, 25, 26, 27, 28]
+
 # Each landmark's twin on the other side. From the ears on, left is odd and right is even.
 SWAPPED = [0, 4, 5, 6, 1, 2, 3, *(i + 1 if i % 2 else i - 1 for i in range(7, LANDMARKS))]
 

@@ -9,6 +9,7 @@ from fsct.library.prototypes import Prototypes
 from fsct.media import images
 from fsct.model import Embedding, Model
 from fsct.result import Result
+from fsct.tracking.people.tiles import MAX_PEOPLE
 from fsct.tracking.tracker import Tracker
 
 Shot = images.Source | Embedding
@@ -31,14 +32,24 @@ class Recogniser:
         return []
 
     def classify(self, image: Shot) -> Result:
+        """The most prominent person of a picture."""
         seen = self.model.embed(image, picture=False)
-        if seen.vector is None:
-            return Result("no_person")
-        table = self.prototypes()
-        scores, match = self.model.score(seen.vector[None], table.rows)
-        threshold = self.model.manifest.match_threshold
-        return table.result(table.by_pose(scores[0]), float(match[0]), threshold, seen.body)
+        return next(iter(self._results([seen])), Result("no_person"))
 
-    def tracker(self, study_every: float | None = None) -> Tracker:
-        """A recogniser for one stream. The better network looks too, every so many seconds."""
-        return Tracker(self.model, self.prototypes, study_every)
+    def classify_all(self, image: Shot, people: int = MAX_PEOPLE) -> list[Result]:
+        """A result for each person of a picture, up to `people`, the most prominent first."""
+        return self._results(self.model.embed_all(image, people))
+
+    def tracker(self, study_every: float | None = None, *, people: int = 1) -> Tracker:
+        """A recogniser for one stream. The full network checks it every `study_every` seconds."""
+        return Tracker(self.model, self.prototypes, study_every, people)
+
+    def _results(self, people: list[Embedding]) -> list[Result]:
+        if not (vectors := [seen.vector for seen in people if seen.vector is not None]):
+            return []
+        table, threshold = self.prototypes(), self.model.manifest.match_threshold
+        scores, matches = self.model.score(np.stack(vectors), table.rows)
+        return [
+            table.result(table.by_pose(own), float(match), threshold, seen.body)
+            for seen, own, match in zip(people, scores, matches, strict=True)
+        ]

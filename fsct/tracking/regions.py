@@ -77,6 +77,15 @@ def cut(pixels: np.ndarray, roi: np.ndarray, size: int, *, rough: bool = False) 
     return Cutout(np.ascontiguousarray(part), origin, factor)
 
 
+def cut_all(pixels: np.ndarray, rois: Sequence[np.ndarray], size: int) -> Cutout:
+    """One rough cutout for several regions, with as much detail as the smallest needs."""
+    centres, sides = np.array(rois)[:, :2], np.array(rois)[:, 2:3]
+    start, end = (centres - sides / math.sqrt(2)).min(0), (centres + sides / math.sqrt(2)).max(0)
+    side = (end - start).max()
+    around = np.array([*(start + end) / 2, side, 0])
+    return cut(pixels, around, round(size * side / sides.min()), rough=True)
+
+
 def _span(centre: float, reach: float, length: int) -> tuple[int, int]:
     start = min(max(math.floor(centre - reach), 0), length - 1)
     return start, max(math.ceil(centre + reach), start + 1)

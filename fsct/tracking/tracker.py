@@ -1,9 +1,8 @@
-"""Video: a result for each frame, with a steady label."""
+"""Video: a result for each person in each frame."""
 
 import math
 from collections.abc import Callable
 from dataclasses import replace
-from functools import lru_cache
 
 import numpy as np
 
@@ -13,73 +12,77 @@ from fsct.model import Model
 from fsct.result import Result
 from fsct.skeleton import PIXELS
 from fsct.tracking import regions
-from fsct.tracking.search import Sighting
-from fsct.tracking.track import Follower
+from fsct.tracking.labels import LabelSmoother
+from fsct.tracking.one_person import OnePerson
+from fsct.tracking.people.group import Group
+from fsct.tracking.people.tiles import require_count
+from fsct.tracking.sighting import Sighting
+from fsct.tracking.track import Frame
 
-_FRAME = 1 / 30  # seconds; stands in where the clock does not advance
+# Seconds.
+_USUAL_STEP = 1 / 30  # stands in where the caller's clock does not advance
+_TABLE_AGE = 0.5  # until a pose that another process has taught is noticed
 
 
 class Tracker:
     """Made by `Library.tracker`, one per stream. It sees poses that are taught while it runs."""
 
     def __init__(
-        self, model: Model, prototypes: Callable[[], Prototypes], study_every: float | None
+        self,
+        model: Model,
+        prototypes: Callable[[float], Prototypes],
+        study_every: float | None = None,
+        people: int = 1,
     ) -> None:
-        self._model, self._prototypes = model, prototypes
-        self._settings = settings = model.manifest.tracking
+        require_count(people)
+        self._model, self._prototypes, self._people = model, prototypes, people
+        self._settings = model.manifest.tracking
         if study_every is not None:
-            settings = replace(settings, study_gap=study_every)
-        self._follower = Follower(model.finder, settings) if model.manifest.search else None
-        self._seconds = -math.inf
-        self._table: Prototypes | None = None
-        self._scores, self._match = np.empty(0), 0.0
-        self._label: str | None = None
-        self._unsettled = 0.0
-        self._scored = lru_cache(1)(
-            lambda seen, table: model.score(seen.embedding[None], table.rows)
-        )
+            self._settings = replace(self._settings, study_gap=study_every)
+        self._given, self._seconds = math.inf, 0.0  # the caller's clock, and one that is steady
+        self._shape: tuple[int, ...] = ()
+        self._follower: OnePerson | Group
+        self._labels: dict[tuple[int, int], LabelSmoother] = {}  # by person and table revision
 
     def update(self, frame: images.Source, seconds: float) -> Result:
         """Classify the next RGB frame, taken at `seconds` on any clock."""
-        pixels, scale = images.read(frame)
-        table = self._prototypes()
-        step = seconds - self._seconds if seconds > self._seconds else _FRAME
-        self._seconds = seconds
-        if self._follower:
-            seen, studied = self._follower.follow(pixels, table.rows, step)
-        else:
-            seen, studied = (
-                self._model.finder.glance(pixels, regions.square(pixels), table.rows),
-                None,
-            )
-        if seen is None:
-            self._table = None
-            return Result("no_person")
-        for body in (seen.body, studied.body if studied else None):
-            if body is not None:
-                body[:, PIXELS] *= scale
-        if self._follower and self._follower.opinion:
-            # The mean of both logits: the better look is surer, the fast one newer.
-            scores, match = self._scored(self._follower.opinion, table)
-            joined = np.sqrt(seen.scores * scores[0].astype(float))
-            seen = replace(seen, scores=joined, match=(seen.match + match.item()) / 2)
-        result = self._steady(seen, table, step)
-        return replace(result, studied=studied.body) if studied else result
+        return next(iter(self.update_all(frame, seconds)), Result("no_person"))
 
-    def _steady(self, seen: Sighting, table: Prototypes, step: float) -> Result:
-        scores = table.by_pose(seen.scores)
-        threshold = self._model.manifest.match_threshold
-        if table is not self._table:
-            self._table, self._scores, self._match = table, scores, seen.match
-            self._label, self._unsettled = None, math.inf
-        share = 1 - math.exp(-step / self._settings.smoothing)
-        self._scores = self._scores + share * (scores - self._scores)
-        self._match += share * (seen.match - self._match)
-        if self._label is not None and table.names[self._scores.argmax()] == self._label:
-            threshold *= self._settings.hysteresis
-        result = table.result(self._scores, self._match, threshold, seen.body)
-        self._unsettled += step
-        if result.label == self._label or self._unsettled >= self._settings.settling:
-            self._label, self._unsettled = result.label, 0.0
-            return result
-        return replace(result, status="unknown" if self._label is None else "ok", label=self._label)
+    def update_all(self, frame: images.Source, seconds: float) -> list[Result]:
+        """The same, with a result for each person who is in view."""
+        pixels, scale = images.read(frame)
+        self._seconds += seconds - self._given if seconds > self._given else _USUAL_STEP
+        self._given = seconds
+        now = Frame(pixels, self._seconds, self._prototypes(_TABLE_AGE))
+        earlier, self._labels, results = self._labels, {}, []
+        for person, seen, full in self._sightings(now):
+            key = person, now.table.revision
+            self._labels[key] = label = earlier.get(key) or LabelSmoother(self._model.manifest)
+            result = label.update(now, seen, _body_of(seen, scale))
+            results.append(replace(result, person=person, studied=_body_of(full, scale)))
+        return results
+
+    def _sightings(self, frame: Frame) -> list[tuple[int, Sighting, Sighting | None]]:
+        """Each person's id and sighting, and the full network's if it has just checked."""
+        networks = self._model.networks
+        if not self._model.manifest.finds_people:
+            whole = networks.fast(frame.pixels, regions.square(frame.pixels), frame.table.rows)
+            return [(1, whole, None)]
+        if frame.pixels.shape != self._shape:
+            self._shape = frame.pixels.shape
+            self._follower = (
+                OnePerson(networks, self._settings)
+                if self._people == 1
+                else Group(networks, self._settings, self._people)
+            )
+        tracks = self._follower.update(frame)
+        return [(key, t.seen, t.full if t.checked else None) for key, t in tracks.items()]
+
+
+def _body_of(seen: Sighting | None, scale: float) -> np.ndarray | None:
+    """A copy, in the pixels of the caller's picture."""
+    if seen is None or not seen.body.size:
+        return None
+    body = seen.body.copy()
+    body[:, PIXELS] *= scale
+    return body

@@ -13,6 +13,7 @@ import fsct
 from fsct import mannequin
 from fsct.mannequin import STANCES, Scene
 from fsct.resources import asset
+from fsct.tracking.search import find_person
 from tests.support import FAR, STRANGER, film, picture, save, stranger
 
 POSES = ["mountain", "tree", "warrior", "star", "goddess", "triangle", "chair", "cobra"]
@@ -166,11 +167,9 @@ def test_a_wrong_bundle_is_refused_in_one_line(tmp_path, damage, message):
 
 
 def test_the_runtime_imports_none_of_the_rest():
-    code = (
-        "import sys, fsct, fsct.coaching.run, fsct.coaching.shelf; fsct.load(); print(*sys.modules)"
-    )
+    code = "import sys, fsct, fsct.coaching.routines.saved; fsct.load(); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert not {"torch", "gradio", "cv2", "app", "core", "export"} & set(loaded)
+    assert not {"torch", "gradio", "cv2", "fsct_app", "fsct_core", "fsct_export"} & set(loaded)
 
 
 def with_two(near, far):
@@ -223,7 +222,7 @@ def test_live_landmarks_are_on_the_joints_at_any_size(library, size):
 
 
 def test_a_faint_giant_is_trusted_less_but_someone_close_by_counts(model):
-    whole = model.finder.search(picture("mountain"))
+    whole = find_person(model.networks, picture("mountain"))
     x, y, side, angle = whole.next_roi
     top, reach = round(y - 0.42 * side), round(side / 4)
     close = picture("mountain")[top : top + 2 * reach, round(x) - reach : round(x) + reach]
@@ -233,7 +232,9 @@ def test_a_faint_giant_is_trusted_less_but_someone_close_by_counts(model):
         """As a giant, and of the same crop from a picture that holds all of the region."""
         padded = np.pad(pixels, ((400, 400), (400, 400), (0, 0)), "edge")
         inside = roi + np.float32([400, 400, 0, 0])
-        return model.finder.study(pixels, roi).presence, model.finder.study(padded, inside).presence
+        return model.networks.full(pixels, roi).presence, model.networks.full(
+            padded, inside
+        ).presence
 
     giant, usual = presences(close)
     assert giant > 0.95 * usual > 0.5
