@@ -7,7 +7,6 @@ from typing import ClassVar, NamedTuple
 import torch
 from torch import Tensor, nn
 
-from fsct.bundle.manifest import Search
 from fsct_core.settings import Architecture, Recipe
 
 Outputs = dict[str, Tensor]  # a graph's outputs, by name
@@ -47,7 +46,6 @@ class Backbone(nn.Module):
     default_recipe: ClassVar[Recipe] = Recipe()
     finds_people: ClassVar[bool] = False  # or else it embeds the picture as a whole
     synthesises_classes: ClassVar[bool] = False  # whether `augment` makes new classes of real ones
-    search: ClassVar[Search | None] = None
     # Networks whose weights come with fsct. A checkpoint stores their digest in place of them.
     pretrained: nn.Module | None
 
@@ -104,6 +102,3 @@ class Backbone(nn.Module):
         `full` asks for the slower and better network, where there are two.
         """
         raise NotImplementedError
-
-    def look(self, image: Tensor, roi: Tensor, *, careful: bool) -> Outputs:
-        return self.embed_region(image, roi, full=careful)

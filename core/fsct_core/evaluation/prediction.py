@@ -22,6 +22,3 @@ def predict(model: fsct.Model, support: Iterable[np.ndarray], queries: np.ndarra
     prototypes = Prototypes(rows, model.manifest.width)
     scores, match = model.score(queries, prototypes.rows)
     return Predictions(np.array([prototypes.by_pose(row).argmax() for row in scores]), match)
-
-
-answer = predict

@@ -121,9 +121,6 @@ class BaseTransformer(SupportTransformer):
             if unknown := set(names) - related.keys():
                 log(f"note: classes of another dataset ({len(unknown)}) are queried visually")
 
-    def cap(self) -> None:
-        self.before_export()
-
     def before_export(self) -> None:
         classes, per_class, dim = self.bank.shape
         kept = max(_MAX_EXPORTED_NUMBERS // (classes * dim), ATTENDED_EXAMPLES // NEAREST_CLASSES)
