@@ -15,6 +15,8 @@ import typer
 import fsct
 from fsct.media import images
 from fsct.system import parallel
+from fsct.tracking.search import PersonSearch, starts_of
+from fsct.tracking.sighting import Sighting
 from fsct_core.backbones.pose import keypoints
 from fsct_core.backbones.pose.embedding import PoseEmbedding
 from fsct_core.checkpoint import Checkpoint
@@ -58,12 +60,16 @@ def by_limbs(data: PreprocessedClasses) -> NearestNeighbour:
     return NearestNeighbour(data, list(units))
 
 
-def without_search(classes: splits.Classes) -> PreprocessedClasses:
+def from_one_start(classes: splits.Classes) -> PreprocessedClasses:
     """The detector on the upright picture, and no other start."""
-    finder, inputs, missed = fsct.load(threads=1).finder, [], []
+    networks, inputs, missed = fsct.load(threads=1).networks, [], []
+
+    def first_start(path: Path) -> Sighting | None:
+        pixels = images.read(path).pixels
+        return PersonSearch(networks, pixels).run(starts_of(pixels, networks.search)[:1])
+
     for paths in classes.values():
-        seen = parallel.ordered(lambda path: finder.search(images.read(path).pixels, 0), paths)
-        bodies = np.array([sighting.body for sighting in seen if sighting])
+        bodies = np.array([seen.body for seen in parallel.ordered(first_start, paths) if seen])
         inputs.append(keypoints.from_landmarks(torch.tensor(bodies))[:, None])
         missed.append(len(paths) - len(bodies))
     return PreprocessedClasses(classes, inputs, missed)
@@ -105,7 +111,7 @@ def main(photos: Path, out: Path = Path("runs/ablation")) -> None:
         others[name] = trained(method, settings).model
     classes = splits.read(root)["val"]
     data = preprocessing.preprocess(model.backbone, classes, cache=cache)
-    report("nearest neighbour on limb directions, one start", by_limbs(without_search(classes)))
+    report("nearest neighbour on limb directions, one start", by_limbs(from_one_start(classes)))
     report("with the search", by_limbs(data))
     plain = TorchClassifier(model.with_method("nearest"), data)
     shapes = [own[:, None, : model.shape.dim] for own in plain.embeddings]
