@@ -14,8 +14,8 @@ from fsct.coaching.capture import Capture, out_of_frame
 from fsct.coaching.coach import STUDY_EVERY, Coach
 from fsct.coaching.routines.routine import Routine
 from fsct.coaching.routines.run import Run
-from fsct_app import teaching
 from fsct_app.session.practice_log import PracticeLog
+from fsct_app.teaching import report, shots
 from fsct_app.views.view import View, view_of, view_of_result
 
 
@@ -77,8 +77,8 @@ class CaptureMode(Mode):
             say = [prompt.say] if prompt.say else []
             return replace(view, mode="capture", banner=prompt.text, say=say)
         self.finished = True
-        if shots := teaching.usable(self._library.model, prompt.frames):
-            view.notice = teaching.teach(self._library, self._capture.pose, shots)
+        if found := shots.from_pictures(self._library.model, prompt.frames):
+            view.notice = report.teach(self._library, self._capture.pose, found)
             view.sound = "done"
             self._on_taught()
         else:

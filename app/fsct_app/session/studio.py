@@ -5,7 +5,7 @@ from functools import cached_property
 import fsct
 from fsct.coaching import starters
 from fsct.coaching.routines.routine import library_of
-from fsct.coaching.routines.saved import Shelf
+from fsct.coaching.routines.saved import SavedRoutines
 
 
 class Studio:
@@ -14,7 +14,7 @@ class Studio:
     def __init__(self, library: fsct.Library) -> None:
         self.library = library
         self.model = library.model
-        self.routines = Shelf(library)
+        self.routines = SavedRoutines(library)
         self.finds_people = self.model.manifest.finds_people
 
     @cached_property

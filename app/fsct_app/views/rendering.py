@@ -2,7 +2,8 @@
 
 from jinja2 import Environment, PackageLoader
 
-from fsct_app.views.words import clock, count
+from fsct.wording import count
+from fsct_app.views.words import clock
 
 _templates = Environment(
     loader=PackageLoader("fsct_app.views"), autoescape=True, trim_blocks=True, lstrip_blocks=True

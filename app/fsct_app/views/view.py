@@ -6,7 +6,7 @@ from itertools import islice
 from fsct.coaching.coach import Feedback
 from fsct.coaching.history import Practice
 from fsct.result import Result
-from fsct_app.views.words import count
+from fsct.wording import count
 
 _SCORES_SHOWN = 3
 _WITHOUT_LABEL = {"unknown": "No pose I know", "no_person": "Step into view"}

@@ -1,4 +1,4 @@
-"""Numbers as people read them."""
+"""Numbers and messages as people read them."""
 
 
 def clock(seconds: float) -> str:
@@ -7,5 +7,8 @@ def clock(seconds: float) -> str:
     return f"{minutes}:{seconds:02}"
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
+def sentence(text: str) -> str:
+    """An error's text with a capital and a full stop. A file's name at its start keeps its case."""
+    if text.partition(" ")[0].isalpha():
+        text = text[0].upper() + text[1:]
+    return text if text.endswith((".", "?", "!")) else f"{text}."

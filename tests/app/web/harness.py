@@ -1,17 +1,13 @@
-"""The real server, and a real Chromium whose camera is a drawn clip."""
+"""Using the app in a real Chromium, as a person would."""
 
 import re
-import subprocess
-import threading
-from contextlib import contextmanager
-from dataclasses import dataclass
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
-from types import SimpleNamespace
 
 from playwright.sync_api import expect
 
-from tests.support import FSCT, film, jpeg, program
+from tests.support import program
+from tools import browser
+from tools.browser import hosting as hosting
+from tools.browser import press as press
 
 expect.set_options(timeout=30_000)
 NASTY = '<img src=x onerror="throw 1"> ${7*7} {{x}} ../é'
@@ -26,61 +22,9 @@ if (navigator.wakeLock) navigator.wakeLock.request = async () => {
 """
 
 
-@dataclass
-class Server:
-    url: str
-    process: subprocess.Popen
-
-
-@contextmanager
-def serving(library, *options):
-    command = [*FSCT, "app", "--no-browser", "--port", "0", "--library", library, *options]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
-        try:
-            yield Server(re.search(r"http\S+", process.stdout.readline())[0], process)
-        finally:
-            process.terminate()
-
-
-class QuietHandler(SimpleHTTPRequestHandler):
-    def log_message(self, *_):
-        pass
-
-
-@contextmanager
-def hosting(folder, host="127.0.0.1"):
-    """What `python -m http.server` serves, with `folder` as a sub-path."""
-    handler = partial(QuietHandler, directory=folder.parent)
-    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
-        threading.Thread(target=server.serve_forever).start()
-        try:
-            yield SimpleNamespace(url=f"http://{host}:{server.server_port}/{folder.name}/")
-        finally:
-            server.shutdown()
-
-
-def camera_clip(path, *holds, person=None):
-    """Chromium plays it at 30 frames a second, from the start each time the camera opens."""
-    last = data = None
-    with path.open("wb") as file:
-        for frame, _ in film(*holds, person=person):
-            data, last = data if frame is last else jpeg(frame), frame
-            file.write(data)
-    return path
-
-
-def launch(playwright, clip, *, allow=True, flags=()):
-    flags = [
-        *flags,
-        "--use-fake-device-for-media-stream",
-        f"--use-file-for-fake-video-capture={clip}",
-        f"--use-fake-ui-for-media-stream{'' if allow else '=deny'}",
-        "--disable-gpu",
-        "--disable-quic",
-    ]
-    return playwright.chromium.launch(
-        executable_path=program("chromium", "chromium-browser", "google-chrome"), args=flags
-    )
+def launch(*arguments, **options):
+    program(*browser.CHROMIUM)  # which skips the test without one
+    return browser.launch(*arguments, **options)
 
 
 def label(page):
@@ -91,10 +35,6 @@ def capture(page, name):
     page.get_by_label("Pose name").fill(name)
     page.keyboard.press("Enter")
     expect(page.locator("#live-notice")).to_contain_text(f"Learnt “{name}”")
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
 
 
 def tab(page, name):
@@ -112,3 +52,24 @@ def download(page, button, path):
         press(page, button)
     arrival.value.save_as(path)
     return arrival.value.suggested_filename
+
+
+def messages(page):
+    """Those in view in the activity bar, the newest first."""
+    return page.locator("#messages .message p")
+
+
+def undo(page, text):
+    """Press the Undo beside the message that starts with `text`."""
+    message = page.locator(".message").filter(has_text=re.compile(rf"^\s*{re.escape(text)}"))
+    message.get_by_role("button", name="Undo").click()
+    expect(messages(page).first).to_contain_text(f"Undone: {text}")
+
+
+def finish_double_click(page):
+    """The second half of the last click, once the page has moved and its buttons work again."""
+    disabled = expect(page.locator("[data-removes][aria-disabled]"))
+    disabled.to_have_count(0)
+    page.mouse.down(click_count=2)
+    page.mouse.up(click_count=2)
+    disabled.to_have_count(0)  # by which an action that it started has ended

@@ -1,6 +1,7 @@
 import base64
 import json
 import os
+import signal
 import ssl
 import struct
 from concurrent.futures import ThreadPoolExecutor
@@ -14,9 +15,10 @@ from websockets.exceptions import ConnectionClosedError, InvalidStatus
 from websockets.sync.client import connect
 
 from fsct import FsctError
-from fsct_app.web.listening import Place
-from tests.app.web.harness import serving
-from tests.support import jpeg, picture
+from fsct.coaching import history
+from fsct_app.web.access.listening import Place
+from tests.support import jpeg, linux_only, picture
+from tools.browser import serving
 
 TRUSTING = ssl.create_default_context()
 TRUSTING.check_hostname, TRUSTING.verify_mode = False, ssl.CERT_NONE
@@ -122,7 +124,9 @@ def test_eight_tabs_see_their_own_frames_while_others_drop(server):
 
 def test_too_large_an_upload_or_frame_is_refused_unread(server):
     connection = HTTPConnection(urlsplit(server.url).netloc, timeout=30)
-    connection.request("POST", "/gradio_api/upload", headers={"Content-Length": 4 * 2**30 + 1})
+    connection.request(
+        "POST", "/fsct/routines/import?name=a", headers={"Content-Length": 4 * 2**30 + 1}
+    )
     refusal = connection.getresponse()
     assert (refusal.status, refusal.read()) == (413, b"An upload may be up to 4 GB.")
     with socket(server) as tab:
@@ -157,3 +161,30 @@ def test_beyond_loopback_needs_a_password_and_defaults_to_https(tmp_path):
     if os.name == "posix":  # Windows has no such modes
         assert place.certificate.stat().st_mode & 0o077 == 0
     assert (place.accepts("192.0.2.7"), place.accepts("other.test")) == (True, False)
+
+
+@linux_only
+@pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP"])
+def test_a_signal_keeps_the_hold_and_removes_the_uploads(
+    library, library_file, tmp_path, monkeypatch, name
+):
+    (scratch := tmp_path / "scratch").mkdir()
+    monkeypatch.setenv("TMPDIR", str(scratch))
+    with serving(library_file) as server, socket(server) as stream:
+        stream.recv()
+        for seconds in range(5):
+            stream.send(frame("tree", seconds))
+            stream.recv()
+        assert list(scratch.glob("fsct-*"))
+        server.process.send_signal(getattr(signal, name))
+        server.process.wait(30)
+    assert [practice.held for practice in history.load(library)] == [4]
+    assert not list(scratch.glob("fsct-*"))
+
+
+@pytest.mark.parametrize("name", ["../escaped.jpg", "/escaped.jpg", "a/../../escaped.jpg", ""])
+def test_an_upload_stays_in_its_jobs_folder(server, name):
+    connection = HTTPConnection(urlsplit(server.url).netloc)
+    body = json.dumps({"pose": "tree", "files": [{"name": name, "size": 1}]})
+    connection.request("POST", "/fsct/poses/teach", body, {"Content-Type": "application/json"})
+    assert "cannot be the name of a file" in json.load(connection.getresponse())["error"]

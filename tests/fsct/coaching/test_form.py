@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks.cues import POSES, faults
+from benchmarks.accuracy.cues import POSES, faults
 from fsct.coaching import starters
 from fsct.coaching.cues import is_safe
 from fsct.coaching.form import Reference

@@ -1,1 +1,1 @@
-"""The page's tabs, a file for each."""
+"""The tabs' routes, a file for each. A tab also has a script in `static/`, and templates."""

@@ -1,133 +1,124 @@
-"""The Poses tab: teach from files, look through what was taught, and keep it safe."""
+"""The Poses tab's actions: teach from files, copy a starter, rename, delete, back up and merge."""
 
-from pathlib import Path
+from dataclasses import dataclass
+from pathlib import Path, PurePath
+from typing import Annotated
 
-import gradio as gr
+from fastapi import APIRouter, Body
+from fastapi.responses import FileResponse
 
-from fsct import Embedding, FsctError, files
-from fsct.coaching import starters
-from fsct.library.names import MAX_NAME, clean_name
-from fsct_app import editing, teaching
-from fsct_app.session import Studio
-from fsct_app.views.rendering import render
-from fsct_app.views.words import count
-from fsct_app.web.events import download, downloader, explained, tell, uploads
-from fsct_app.web.tabs.cards import Cards
+import fsct
+from fsct.library.names import clean_name
+from fsct.wording import count
+from fsct_app.teaching import shots
+from fsct_app.teaching.report import teach
+from fsct_app.web.activity.jobs import Job, Upload
+from fsct_app.web.activity.messages import Message
+from fsct_app.web.activity.teaching import UploadTeaching
+from fsct_app.web.services import ServicesDep
+from fsct_app.web.transfers import download
 
-_TURNS = {"previous": -1, "next": 1}
-Changes = list[editing.Change]
-Outputs = tuple[str, Changes, gr.Button]
+router = APIRouter(prefix="/poses")
 
 
-def build(studio: Studio, tab: gr.Tab) -> None:
-    library = studio.library
-    changes = gr.State([])  # in memory only, so that a deleted photo is gone from the disk
-    view = gr.State(Cards())  # each browser tab gets a copy, which handlers change in place
+@dataclass
+class TeachingRequest:
+    pose: str  # empty for a folder that gives the names
+    files: list[Upload]
 
-    with gr.Row(equal_height=True):
-        name = gr.Textbox(
-            label="Name of the pose", placeholder="Tree", max_length=MAX_NAME, scale=3
-        )
-        with gr.Column(scale=2):
-            photos = gr.UploadButton(
-                "Teach from photos or videos", file_count="multiple", variant="primary"
+    @property
+    def folder(self) -> str:
+        """The name of the folder that was chosen. Empty if files were."""
+        parts = PurePath(self.files[0].name).parts if self.files else ()
+        return parts[0] if len(parts) > 1 else ""
+
+
+@dataclass
+class ShownPose:
+    """A pose as a card showed it. `newest` is the id of its last example."""
+
+    pose: str
+    newest: int
+
+    def require_unchanged(self, library: fsct.Library) -> None:
+        if library.example_ids(self.pose, 1) != [self.newest]:
+            raise fsct.FsctError(
+                f"“{self.pose}” had just been changed elsewhere, so nothing was done to it."
             )
-            folder = gr.UploadButton("Teach from this pose's folder", file_count="directory")
-    cards = gr.HTML(js_on_load="fsctCards(element, trigger)", apply_default_css=False)
-    with gr.Row():
-        undo = gr.Button("Undo", interactive=False)
-        backup = gr.Button("Back up")
-        merge = gr.UploadButton("Merge a backup")
-        pictures = gr.Checkbox(label="Put photos in the backup", container=False)
-    offered = gr.HTML(
-        js_on_load="fsctCards(element, trigger)",
-        apply_default_css=False,
-        visible=studio.finds_people,
-    )
 
-    def show(at: Cards) -> str:
-        return at.html(library)
 
-    def after(done: Changes, at: Cards) -> Outputs:
-        return show(at), done, gr.Button(interactive=bool(done))
+@dataclass
+class RenamingRequest(ShownPose):
+    name: str
 
-    def learn(done: Changes, at: Cards, pose: str, shots: list[Embedding]) -> Outputs:
-        change = editing.teach(library, pose, shots)
-        tell(change.text)
-        at.turn_to(library, pose)
-        return after([*done, change] if change.taught else done, at)
 
-    def teach(
-        done: Changes,
-        at: Cards,
-        pose: str,
-        given: list[str],
-        progress: gr.Progress = gr.Progress(),  # noqa: B008
-    ) -> Outputs:
-        with uploads(given) as paths:
-            if not pose.strip():
-                raise FsctError("Name the pose first, then choose its files.")
-            library.require_room([pose := clean_name(pose)])
-            wanted = [path for path in paths if files.is_media(path)] or paths
-            lesson = teaching.study(studio.model, wanted, lambda share: progress(share, "Teaching"))
-        if lesson.problems:
-            tell("Skipped: " + "; ".join(lesson.problems), warning=True)
-        return learn(done, at, pose, lesson.shots) if lesson.shots else after(done, at)
+@router.post("/teach")
+def start_teaching(app: ServicesDep, request: TeachingRequest) -> dict[str, str]:
+    library, folder = app.library, request.folder
+    pose = "" if folder and not request.pose.strip() else library.spelling(request.pose)
+    library.require_room([pose] if pose else [])
+    title = f"Teaching from the folder “{folder}”" if folder else f"Teaching “{pose}”"
+    work = UploadTeaching(library, pose, folder).run
+    return {"job": app.jobs.announce(title, request.files, work).id}
 
-    def edit(done: Changes, at: Cards, event: gr.EventData) -> Outputs:
-        if event.action == "copy":
-            return learn(done, at, event.pose, teaching.starter(studio.model, event.pose))
-        if event.action == "rename":
-            done = [*done, editing.rename(library, event.pose, event.name)]
-            at.turn_to(library, clean_name(event.name))
-        elif event.action == "delete":
-            done = [*done, editing.delete(library, event.pose, event.example)]
-        elif event.action == "find":
-            at.search, at.page = event.name.strip() and clean_name(event.name), 0
-        else:
-            at.page += _TURNS[event.action]
-        return after(done, at)
 
-    def take_back(done: Changes, at: Cards) -> Outputs:
-        for change in done[-1:]:
-            try:
-                tell(change.undo(library))
-            except FsctError as error:
-                if not change.renamed:
-                    raise
-                # Dropping this step keeps the earlier ones in reach.
-                tell(f"The new name stays: {error}.", warning=True)
-        return after(done[:-1], at)
+@router.post("/copy")
+def copy_starter(app: ServicesDep, pose: Annotated[str, Body(embed=True)]) -> None:
+    examples = shots.starter(app.library.model, pose)
+    with app.messages.change() as change:
+        change.text = teach(app.library, pose, examples)
 
-    def back_up(with_pictures: bool) -> Path:
-        library.backup(path := download("poses", ".db"), pictures=with_pictures)
-        return path
 
-    def take(at: Cards, given: str) -> str:
-        with uploads([given]) as (path,):
-            tell(f"Added {count(library.merge(path), 'example')}.")
-        return show(at)
+@router.post("/rename")
+def rename(app: ServicesDep, request: RenamingRequest) -> None:
+    pose, name = request.pose, clean_name(request.name)
+    if name == pose:
+        raise fsct.FsctError(f"Type a new name for “{pose}” first.")
+    with app.messages.change(f"Renamed “{pose}” to “{name}”."):
+        request.require_unchanged(app.library)
+        app.library.rename(pose, name)
 
-    tab.select(explained(show), view, cards)
-    tab.select(
-        lambda: render("starters.html", poses={p: starters.about(p) for p in starters.poses()}),
-        None,
-        offered,
-    )
-    gr.on(
-        [cards.submit, offered.submit],
-        explained(edit),
-        [changes, view],
-        [cards, changes, undo],
-        show_progress="hidden",
-    )
-    for button in (photos, folder):
-        button.upload(
-            explained(teach),
-            [changes, view, name, button],
-            [cards, changes, undo],
-            show_progress_on=cards,
-        )
-    undo.click(explained(take_back), [changes, view], [cards, changes, undo])
-    merge.upload(explained(take), [view, merge], cards)
-    downloader(backup.click, back_up, pictures)
+
+@router.post("/delete")
+def delete(app: ServicesDep, shown: ShownPose) -> None:
+    with app.messages.change() as change:
+        shown.require_unchanged(app.library)
+        removed = app.library.remove(shown.pose)
+        change.text = f"Deleted “{shown.pose}”, with {count(len(removed), 'example')}."
+
+
+@router.post("/delete-example")
+def delete_example(app: ServicesDep, example: Annotated[int, Body(embed=True)]) -> None:
+    with app.messages.change() as change:
+        if (found := app.library.example(example)) is None:
+            raise fsct.FsctError("That example was deleted already.")
+        app.library.remove(found.pose, example)
+        change.text = f"Deleted an example of “{found.pose}”."
+        if not app.library.example_ids(found.pose, 1):
+            change.text = f"Deleted “{found.pose}”, with its last example."
+
+
+@router.post("/backup")
+def back_up(app: ServicesDep, pictures: Annotated[bool, Body(embed=True)]) -> FileResponse:
+    def write(path: Path) -> None:
+        damaged = app.library.backup(path, pictures=pictures)
+        text = f"Made the backup {path.name}, {'with' if pictures else 'without'} photos."
+        if damaged:
+            text += f" It has everything, including {count(damaged, 'damaged record')}."
+        app.messages.say(Message(text))
+
+    return download(app.scratch, "poses.db", write)
+
+
+@router.post("/merge")
+def start_merge(
+    app: ServicesDep, files: Annotated[tuple[Upload], Body(embed=True)]
+) -> dict[str, str]:
+    def merge(job: Job) -> Message:
+        (path,) = job.paths
+        with app.library.change() as change, app.library.transaction():
+            change.text = f"Merged {path.name}. {app.library.merge_and_report(path).text}"
+            job.progress(1)  # a cancelled merge is rolled back here
+        return Message(change.text, change=change.id)
+
+    return {"job": app.jobs.announce(f"Merging {files[0].name}", files, merge).id}

@@ -1,133 +1,181 @@
-"""The Routines tab: build, reorder, export and import."""
+"""The Routines tab: build, edit, export and import.
 
-from dataclasses import dataclass, field, replace
+The draft is kept by the browser (static/tabs/routines.js), which sends it here to be drawn and
+checked. `routine` is always the id of the saved routine that it revises, or empty for a new one.
+"""
+
+import tempfile
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
+from typing import Annotated, Any
 
-import gradio as gr
+from fastapi import APIRouter, Body, Request
+from fastapi.responses import FileResponse, HTMLResponse
+from starlette.concurrency import run_in_threadpool
 
 from fsct import FsctError
 from fsct.coaching import starters
-from fsct.coaching.routines.routine import MAX_SECONDS, SIDES, Routine, Step
-from fsct.coaching.routines.saved import Entry
-from fsct.library.names import MAX_NAME
+from fsct.coaching.routines.routine import MAX_BYTES, MAX_SECONDS, SIDES, Routine, Step
+from fsct.library.names import MAX_NAME, caseless, look_up, tidy
 from fsct_app.session import Studio
 from fsct_app.views.rendering import render
-from fsct_app.web.events import download, downloader, explained, tell, uploads
+from fsct_app.views.words import sentence
+from fsct_app.web.activity.messages import Message
+from fsct_app.web.services import Services, ServicesDep
+from fsct_app.web.transfers import download, file_name, receive
 
-_NEW, _REST = "new", "Rest"
+_NEW = ""
+_REST = "Rest"  # a timed step, unless the user has taught a pose of this name
+
+router = APIRouter(prefix="/routines")
+RoutineId = Annotated[str, Body(embed=True)]
 
 
-@dataclass(frozen=True)
+@dataclass
+class DraftStep:
+    """As it was typed, so perhaps not a valid step. `key` ties it to its row on the page."""
+
+    pose: str
+    seconds: float | None
+    side: str | None
+    timed: bool
+    key: int = 0
+
+
+@dataclass
+class NewStep(DraftStep):
+    routine: str = _NEW
+
+
+@dataclass
 class Draft:
-    """The routine being edited; `id` is the stored one that it came from."""
+    routine: str
+    name: str
+    steps: list[DraftStep]
+    key: int = 0
+    unsaved: dict[str, str] = field(default_factory=dict)  # the names of all drafts, by routine
 
-    id: str | None = None
-    steps: list[Step] = field(default_factory=list)
-    deleted: Entry | None = None
 
+class _StepChecker:
+    def __init__(self, studio: Studio, routine: str) -> None:
+        own = studio.routines.find(routine).poses if routine in studio.routines.names() else {}
+        self.poses = list(dict.fromkeys([*own, *studio.library.poses, *starters.poses()]))
 
-def build(studio: Studio, tab: gr.Tab) -> None:
-    shelf, draft = studio.routines, gr.State(Draft())
-
-    with gr.Row():
-        chosen = gr.Dropdown([("New routine", _NEW)], label="Routine to edit", filterable=False)
-        name = gr.Textbox(
-            label="Name of the routine", placeholder="Morning flow", max_length=MAX_NAME
-        )
-    steps = gr.HTML(
-        render("steps.html", steps=[]),
-        js_on_load="fsctCards(element, trigger)",
-        apply_default_css=False,
-    )
-    with gr.Row(equal_height=True):
-        pose = gr.Dropdown([], label="Pose", allow_custom_value=True, scale=2)
-        side = gr.Dropdown(
-            ["either", *SIDES, "both"], label="Side", filterable=False, min_width=110
-        )
-        seconds = gr.Number(20, label="Seconds", minimum=1, maximum=MAX_SECONDS, min_width=110)
-        timed = gr.Checkbox(label="Timed only", info="Runs without looking", min_width=130)
-        add = gr.Button("Add step", min_width=110)
-    with gr.Row():
-        save = gr.Button("Save routine", variant="primary")
-        export = gr.Button("Save and export")
-        receive = gr.UploadButton("Import a routine")
-        delete = gr.Button("Delete routine")
-
-    def choices(key: str | None) -> gr.Dropdown:
-        known = [("New routine", _NEW), *((title, k) for k, title in shelf.names().items())]
-        return gr.Dropdown(known, value=key or _NEW)
-
-    def editing(routine: Routine | None) -> tuple[Draft, str, gr.Dropdown, str]:
-        new = Draft(routine.id, routine.steps) if routine else Draft()
-        return (
-            new,
-            render("steps.html", steps=new.steps),
-            choices(new.id),
-            routine.name if routine else "",
-        )
-
-    def enter(now: Draft) -> tuple[gr.Dropdown, gr.Dropdown]:
-        return choices(None if now.deleted else now.id), gr.Dropdown(
-            list(dict.fromkeys([*studio.library.poses, *starters.poses(), _REST]))
-        )
-
-    def with_steps(now: Draft, changed: list[Step]) -> tuple[Draft, str]:
-        return replace(now, steps=changed), render("steps.html", steps=changed)
-
-    def append(
-        now: Draft, pose: str | None, side: str, seconds: float, timed: bool
-    ) -> tuple[Draft, str]:
-        if not pose:
+    def step(self, typed: DraftStep) -> Step:
+        """Raises, in words for the person who typed it."""
+        if not (name := tidy(typed.pose)):
             raise FsctError("Choose a pose for the step.")
-        timed |= pose == _REST and pose not in studio.library.poses
-        sides = {"either": [None], "both": SIDES}.get(side, [side])
-        return with_steps(now, [*now.steps, *(Step(pose, seconds, s, timed) for s in sides)])
+        if typed.seconds is None or not 1 <= typed.seconds <= MAX_SECONDS:
+            raise FsctError(f"Enter how long to hold “{name}”, from 1 to {MAX_SECONDS} seconds.")
+        pose = look_up(name, self.poses)
+        if pose is None and not typed.timed and caseless(name) != caseless(_REST):
+            raise FsctError(
+                f"“{name}” has not been taught. Teach it first, choose another pose,"
+                " or tick “Timed only”."
+            )
+        seconds = int(typed.seconds) if typed.seconds % 1 == 0 else typed.seconds
+        return Step(pose or name, seconds, typed.side, typed.timed or pose is None)
 
-    def rearrange(now: Draft, event: gr.EventData) -> tuple[Draft, str]:
-        changed, place = list(now.steps), event.step
-        if 0 <= place < len(changed):
-            step = changed.pop(place)
-            if event.action != "remove":
-                changed.insert(max(place + (1 if event.action == "down" else -1), 0), step)
-        return with_steps(now, changed)
+    def steps(self, draft: Draft) -> tuple[list[Step], dict[int, str]]:
+        """Those that are valid, and what is wrong with each of the others, by its number."""
+        steps, problems = [], {}
+        for number, typed in enumerate(draft.steps, 1):
+            try:
+                steps.append(self.step(typed))
+            except FsctError as error:
+                problems[number] = sentence(str(error))
+        return steps, problems
 
-    def store(now: Draft, title: str) -> tuple[Draft, str, gr.Dropdown, str]:
-        if now.deleted:
-            shelf.put_back(now.deleted)
-        routine = shelf.save(title, now.steps, now.id)
-        tell(f"Saved “{routine.name}”. Start it in the Practise tab.")
-        return editing(routine)
 
-    def write(now: Draft) -> Path:
-        routine = shelf.find(now.id or "")
-        routine.write(path := download(routine.name, ".routine.json"))
-        return path
+@router.get("/saved")
+def saved(app: ServicesDep, routine: str) -> dict[str, Any] | None:
+    if routine not in app.studio.routines.names():
+        return None
+    found = app.studio.routines.find(routine)
+    return {"name": found.name, "steps": [asdict(step) for step in found.steps]}
 
-    def take(given: str) -> tuple[Draft, str, gr.Dropdown, str]:
-        with uploads([given]) as (path,):
-            routine = Routine.read(path)
-        tell(f"{'Replaced' if shelf.receive(routine) else 'Imported'} “{routine.name}”.")
-        return editing(routine)
 
-    def discard(now: Draft, title: str) -> tuple[Draft, str, gr.Dropdown, str]:
-        if now.id and not now.deleted:
-            now = replace(now, deleted=shelf.remove(now.id))
-            tell(f"Deleted “{title}”. Its steps stay here, so saving brings it back.")
-        return now, render("steps.html", steps=now.steps), choices(None), title
-
-    everything = [draft, steps, chosen, name]
-    tab.select(explained(enter), draft, [chosen, pose], show_progress="hidden")
-    chosen.input(
-        explained(lambda key: editing(None if key == _NEW else shelf.find(key))), chosen, everything
+@router.post("/editor", response_class=HTMLResponse)
+def editor(app: ServicesDep, draft: Draft) -> str:
+    names, checker = app.studio.routines.names(), _StepChecker(app.studio, draft.routine)
+    choices = {_NEW: "New routine"} | names
+    for routine, name in draft.unsaved.items():  # also those whose routine has been deleted
+        choices[routine] = f"{name.strip() or choices.get(routine, 'No name')} (not saved)"
+    steps, problems = checker.steps(draft)
+    return render(
+        "routines/editor.html",
+        draft=draft,
+        choices=choices,
+        problems=problems,
+        seconds=sum(step.seconds for step in steps),
+        poses=dict.fromkeys([*checker.poses, _REST]),
+        unsaved=draft.routine in draft.unsaved,
+        deletable=draft.routine in names and draft.routine != starters.ROUTINE_ID,
+        damage=app.studio.routines.damage(),
+        longest=MAX_NAME,
     )
-    add.click(
-        explained(append),
-        [draft, pose, side, seconds, timed],
-        [draft, steps],
-        show_progress="hidden",
-    )
-    steps.submit(rearrange, draft, [draft, steps], show_progress="hidden")
-    save.click(explained(store), [draft, name], everything)
-    downloader(export.click(explained(store), [draft, name], everything).success, write, draft)
-    receive.upload(explained(take), receive, everything)
-    delete.click(explained(discard), [draft, name], everything)
+
+
+@router.post("/new-steps")
+def new_steps(app: ServicesDep, typed: NewStep) -> list[Step]:
+    """One step, or one for each side."""
+    checker = _StepChecker(app.studio, typed.routine)
+    sides = SIDES if typed.side == "both" else [typed.side]
+    return [checker.step(replace(typed, side=side)) for side in sides]
+
+
+@router.post("/save")
+def save(app: ServicesDep, draft: Draft) -> dict[str, str]:
+    steps, problems = _StepChecker(app.studio, draft.routine).steps(draft)
+    if problems:
+        raise FsctError(f"Step {min(problems)}: {problems[min(problems)]}")
+    if not steps:
+        raise FsctError("Add a step first.")
+    if not draft.name.strip():
+        raise FsctError("Enter a name for the routine.")
+    with app.messages.change() as change:
+        routine = app.studio.routines.save(draft.name, steps, draft.routine or None)
+        change.text = f"Saved “{routine.name}”."
+    return {"id": routine.id}
+
+
+@router.post("/delete")
+def delete(app: ServicesDep, routine: RoutineId) -> None:
+    with app.messages.change() as change:
+        _require_saved(app.studio, routine)
+        change.text = f"Deleted the routine “{app.studio.routines.remove(routine)}”."
+
+
+@router.post("/export")
+def export(app: ServicesDep, routine: RoutineId) -> FileResponse:
+    _require_saved(app.studio, routine)
+    found = app.studio.routines.find(routine)
+    name = file_name(found.name, ".routine.json")
+    response = download(app.scratch, name, found.write)
+    app.messages.add(Message(f"Exported {name}."))
+    return response
+
+
+@router.post("/import")
+async def import_routine(app: ServicesDep, name: str, request: Request) -> dict[str, str]:
+    """The request's body is the file."""
+    with tempfile.TemporaryDirectory(dir=app.scratch) as folder:
+        path = Path(folder, Path(name).name)  # errors then call it by its own name
+        try:
+            async for _ in receive(request, path, MAX_BYTES):
+                pass
+        except OSError as error:
+            raise FsctError(f"{name} cannot be imported: {error.strerror}") from error
+        return {"id": await run_in_threadpool(_import, app, path)}
+
+
+def _import(app: Services, path: Path) -> str:
+    routine = Routine.read(path)
+    with app.messages.change() as change:
+        routine, change.text = app.studio.routines.import_routine(routine)
+    return routine.id
+
+
+def _require_saved(studio: Studio, routine: str) -> None:
+    if routine not in studio.routines.names():
+        raise FsctError("That routine was deleted already.")

@@ -1,0 +1,17 @@
+// The Video tab; see tabs/video.py.
+
+import { Panel } from "../panel.js";
+import { request } from "../requests.js";
+
+class Video extends Panel {
+  async load() {
+    return (await request("recordings")).text();
+  }
+
+  analyse(files) {
+    const [starters, annotate] = ["starters", "annotate"].map((name) => this.field(name).checked);
+    for (const file of files) this.upload("recordings/analyse", [file], { starters, annotate });
+  }
+}
+
+customElements.define("fsct-video", Video);
