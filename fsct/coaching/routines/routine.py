@@ -82,8 +82,10 @@ class Routine:
         document = _with_lower_case_keys(document)
         if "fsct_routine" not in document:
             raise FsctError("Choose a file that was exported as a routine.")
-        if document["fsct_routine"] != FORMAT:
-            raise FsctError("It was written by a newer fsct; upgrade fsct to open it.")
+        if (version := document["fsct_routine"]) != FORMAT:
+            if isinstance(version, int) and version > FORMAT:
+                raise FsctError("It was written by a newer fsct; upgrade fsct to open it.")
+            raise FsctError(f"“fsct_routine” must be {FORMAT}, without quotes.")
         key, name = _field(document, "id", str), _field(document, "name", str)
         if not 0 < len(key.strip()) <= MAX_NAME:
             raise FsctError(f"“id” must have 1 to {MAX_NAME} characters.")

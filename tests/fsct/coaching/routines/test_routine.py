@@ -31,6 +31,7 @@ SLIPS = {
     "not JSON text": b"\x89PNG",
     "exported as a routine": b"[]",
     "upgrade": edited(fsct_routine=2),
+    "must be 1, without quotes": edited(fsct_routine="1"),
     "“name” must be text in quotes": edited(name=None),
     "Enter a name": edited(name=""),
     "“id” must have 1 to 100": edited(id=""),
