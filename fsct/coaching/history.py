@@ -81,7 +81,7 @@ def _parse(document: Any) -> Practice:
     for entry in entries:
         texts += [entry.pose, entry.side or "", entry.outcome]
         numbers += [entry.start, entry.end, entry.held, 0 if entry.form is None else entry.form]
-    "".join(texts).encode()
+    "".join(texts).encode()  # raises unless all are valid text
     if not all(map(math.isfinite, numbers)):
         raise ValueError("a number is not finite")
     return practice

@@ -117,9 +117,8 @@ class StoredLibrary:
         """Delete a pose, or one example of it. Returns what `restore` needs to undo that."""
         with self._history.transaction() as edits:
             before = PoseBefore.of(self._tables, self._existing(pose))
-            if example is not None and example not in before.digests:
+            if not (ids := [key for key in before.digests if example in (None, key)]):
                 raise LibraryError(f"“{before.name}” has no example {example}.")
-            ids = list(before.digests) if example is None else [example]
             removed = list(filter(None, map(self._tables.example, ids)))
             for key in ids:
                 self._tables.delete(key)

@@ -21,6 +21,11 @@ MAX_STEPS = 500
 MAX_SECONDS = 3600  # of a step
 SIDES = ("left", "right")
 _MAX_COORDINATE = 1e6
+_JSON_TYPES: dict[type, str] = {
+    str: "text in quotes",
+    list: "a list in [ ]",
+    dict: "an object in { }",
+}
 
 Poses = dict[str, list[np.ndarray]]  # each pose's bodies
 
@@ -145,8 +150,7 @@ def _field(document: dict[str, Any], key: str, kind: type) -> Any:
     if key not in document:
         raise FsctError(f"“{key}” is missing.")
     if not isinstance(document[key], kind):
-        form = {str: "text in quotes", list: "a list in [ ]", dict: "an object in { }"}[kind]
-        raise FsctError(f"“{key}” must be {form}.")
+        raise FsctError(f"“{key}” must be {_JSON_TYPES[kind]}.")
     return document[key]
 
 

@@ -113,10 +113,11 @@ class SavedRoutines:
         """By id, or else by name. Returns its name."""
         with self._library.transaction():
             names = self.names()
-            own = {key: known for key, known in names.items() if key != starters.ROUTINE_ID}
-            key = _only_match(name, own if _matches(name, own) else names)
+            key = _only_match(name, names)
             if key == starters.ROUTINE_ID:
-                raise FsctError(f"“{names[key]}” is built in, and cannot be deleted.")
+                own = [k for k, known in names.items() if caseless(known) == caseless(name)]
+                hint = f" Your own “{name}” has the id {own[0]}." if own and own[0] != key else ""
+                raise FsctError(f"“{names[key]}” is built in, and cannot be deleted.{hint}")
             self._write(key, None)
         return names[key]
 
@@ -152,7 +153,8 @@ class SavedRoutines:
         return self._library.document(ROUTINE, self._stored_key(key), _Saved.parse)
 
     def _write(self, key: str, saved: _Saved | None) -> None:
-        self._library.put_document(ROUTINE, self._stored_key(key), saved and saved.document())
+        document = saved.document() if saved else None
+        self._library.put_document(ROUTINE, self._stored_key(key), document)
 
     def _stored_key(self, key: str) -> str:
         """Version 0.3.0 stored an imported copy of the built-in routine under the built-in id."""
@@ -165,19 +167,15 @@ def _name_of(document: Any) -> str:
     return clean_name(document["routine"]["name"])
 
 
-def _matches(name: str, names: dict[str, str]) -> list[str]:
-    """The ids that `name` can mean: itself, or else those so named, or else in another case."""
-    if name in names:
-        return [name]
-    name = clean_name(name)
-    exact = [key for key, known in names.items() if known == name]
-    return exact or [key for key, known in names.items() if caseless(known) == caseless(name)]
-
-
 def _only_match(name: str, names: dict[str, str]) -> str:
-    keys = _matches(name, names)
+    """The id that `name` means: itself, or else that of the routine so named, in any case."""
+    if name in names:
+        return name
+    name = clean_name(name)
+    keys = [key for key, known in names.items() if known == name]
+    keys = keys or [key for key, known in names.items() if caseless(known) == caseless(name)]
     if not keys:
-        raise FsctError(f"There is no routine “{clean_name(name)}”.")
+        raise FsctError(f"There is no routine “{name}”.")
     if len(keys) > 1:
         raise FsctError(f"Several routines are named “{name}”. Give an id: {', '.join(keys)}")
     return keys[0]

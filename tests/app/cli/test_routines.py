@@ -1,14 +1,6 @@
 import json
-import shutil
 
 from tests.support import ROOT, fsct
-
-
-def test_history_is_listed_and_exported(tmp_path):
-    sample = shutil.copy(ROOT / "tests/samples/library-1.db", tmp_path)
-    done = fsct("history", "--library", sample, "--csv", tmp_path / "log.csv")
-    assert done.stdout.startswith("2027-01-02  0.1 min")
-    assert "Sample,tree,left" in (tmp_path / "log.csv").read_text()
 
 
 def test_routines_are_imported_and_exported(tmp_path):

@@ -10,7 +10,7 @@ import pytest
 
 from fsct.coaching import history
 from fsct.coaching.routines.routine import Step
-from fsct.coaching.routines.saved import Shelf
+from fsct.coaching.routines.saved import SavedRoutines
 from tests.app.web.harness import hosting
 from tests.support import FSCT, STRANGER, clip, doomed, fsct, jpeg, linux_only, picture, program
 
@@ -46,7 +46,7 @@ def test_keys_capture_a_pose(library, library_file, tmp_path):
 
 @pytest.mark.usefixtures("screen")
 def test_the_window_leads_a_routine(library, library_file, tmp_path):
-    Shelf(library).save("Short", [Step("tree", 1), Step("warrior", 1)])
+    SavedRoutines(library).save("Short", [Step("tree", 1), Step("warrior", 1)])
     video = clip(tmp_path / "me.mp4", ("tree", 2), ("warrior", 2), person=STRANGER)
     done = fsct("live", video, "--library", library_file, "--routine", "Short", "--no-voice")
     assert "Short: 2 of 2 steps done" in done.stdout

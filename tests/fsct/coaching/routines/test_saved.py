@@ -67,9 +67,9 @@ def test_a_routine_named_beginner_leaves_the_built_in_one_usable(library):
     own = routines.save("beginner", [Step("tree", 5)])
     assert routines.find("beginner").name == routines.find("beginner FLOW").name == "Beginner flow"
     assert routines.find(own.id).steps == own.steps
-    assert routines.remove("beginner") == "beginner"
-    with pytest.raises(fsct.FsctError, match="built in"):
+    with pytest.raises(fsct.FsctError, match=f"built in.*Your own “beginner” has the id {own.id}"):
         routines.remove("beginner")
+    assert routines.remove(own.id) == "beginner"
 
 
 @pytest.mark.parametrize("name", ["Mine", "Beginner flow"])
