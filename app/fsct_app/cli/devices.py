@@ -80,13 +80,3 @@ def bench(
             row |= measured.figures | {"agreement": measured.labels.agreement(first.labels)}
             typer.echo(json.dumps(row) if as_json else _ROW.format(**row))
     raise typer.Exit(first is None)
-
-
-def doctor() -> None:
-    from fsct_app.cli import doctor as diagnosis
-
-    faulty = False
-    for finding in diagnosis.findings():
-        typer.echo(f"{'FAULT ' * finding.faulty}{finding.topic}: {finding.text}")
-        faulty |= finding.faulty
-    raise typer.Exit(faulty)

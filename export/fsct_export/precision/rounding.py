@@ -4,8 +4,6 @@ Each column's rounding error is made up for by the columns after it, and last by
 (GPTQ: Frantar et al. 2023, arXiv:2210.17323). Weights are (output channels, inputs).
 """
 
-from collections.abc import Iterable
-
 import numpy as np
 import onnx
 
@@ -14,6 +12,7 @@ from fsct.bundle.devices.providers import runtime
 
 MAX_INTEGER = 127
 _CELLS_PER_MAP = 1024  # sampled from a feature map, for each calibration input
+_BATCH = 8  # calibration inputs
 _DAMPING = 0.01  # of the moments' mean diagonal, as in the paper
 
 
@@ -42,20 +41,32 @@ def gptq(
     return integers, columns[-1].astype(np.float32)
 
 
-def moments_of(model: onnx.ModelProto, maps: set[str], calibration: Iterable[Arrays]) -> Arrays:
+def moments_of(model: onnx.ModelProto, maps: set[str], calibration: list[Arrays]) -> Arrays:
     """Each named feature map's second moments over its channels and a constant 1."""
     if not maps:
         return {}
     probe, names = onnx.ModelProto(), sorted(maps)
     probe.CopyFrom(model)
     probe.graph.output.extend(onnx.ValueInfoProto(name=name) for name in names)
-    session = runtime().InferenceSession(probe.SerializeToString())
+    options = runtime().SessionOptions()
+    # Spinning threads would take the cores from numpy's.
+    options.add_session_config_entry("session.force_spinning_stop", "1")
+    session = runtime().InferenceSession(probe.SerializeToString(), options)
     moments: Arrays = {}
     random = np.random.default_rng(0)
-    for inputs in calibration:
-        for name, features in zip(names, session.run(names, inputs), strict=True):
-            cells = np.moveaxis(features, 1, -1).reshape(-1, features.shape[1])
-            cells = cells[random.permutation(len(cells))[:_CELLS_PER_MAP]]
-            cells = np.pad(cells, [(0, 0), (0, 1)], constant_values=1)
+    # A batch shares one matrix product, which for a deep map costs more than the network.
+    for start in range(0, len(calibration), _BATCH):
+        batch = [
+            [_sample_cells(features, random) for features in session.run(names, inputs)]
+            for inputs in calibration[start : start + _BATCH]
+        ]
+        for name, samples in zip(names, zip(*batch, strict=True), strict=True):
+            cells = np.pad(np.vstack(samples), [(0, 0), (0, 1)], constant_values=1)
             moments[name] = moments.get(name, np.zeros(())) + cells.T @ cells
     return moments
+
+
+def _sample_cells(features: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """A feature map (1, channels, height, width) -> some of its cells (cells, channels)."""
+    cells = np.moveaxis(features, 1, -1).reshape(-1, features.shape[1])
+    return cells[random.permutation(len(cells))[:_CELLS_PER_MAP]]
