@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+import numpy as np
+
 from fsct import BundleError, FsctError
 from fsct.bundle import checks
 from fsct.bundle.graphs import read_manifest
@@ -37,18 +39,20 @@ def require_usable(source: Path, out: Path, options: Options) -> None:
 
 
 def same_model(first: Path, second: Path) -> bool:
-    """Whether two bundles come from one torch model, whatever their precision and target.
+    """Whether two bundles come from one training run, whatever their precision, target or release.
 
-    Their fingerprints would differ, but their checks hold the same outputs of torch.
+    Their fingerprints would differ, but their checks hold the same embedding by torch.
     """
     try:
-        cases = zip(checks.read(first), checks.read(second), strict=False)
+        embeddings = _recorded_embedding(first), _recorded_embedding(second)
     except BundleError:  # a bundle need not have checks
         return False
-    return all(
-        checks.difference(name, one.outputs[graph][name], other.outputs[graph][name], "fp32")
-        <= checks.TOLERANCE["fp32"]
-        for one, other in cases
-        for graph in one.outputs.keys() & other.outputs.keys()
-        for name in one.outputs[graph].keys() & other.outputs[graph].keys()
-    )
+    runs = [read_manifest(bundle).provenance.get("training") for bundle in (first, second)]
+    error = checks.difference("embedding", *embeddings, "fp32")
+    return runs[0] == runs[1] and error <= checks.TOLERANCE["fp32"]
+
+
+def _recorded_embedding(bundle: Path) -> np.ndarray:
+    outputs = checks.read(bundle)[0].outputs
+    # `describe` is a pose model's trained part alone; a release may change the networks before it.
+    return outputs["describe" if "describe" in outputs else "embed"]["embedding"]

@@ -17,7 +17,7 @@ from fsct.tracking.settings import Search, Tracking
 MANIFEST = "bundle.json"
 FORMATS = frozenset({1, 2})  # those that this version runs
 
-# Each graph's name -> the names of its inputs.
+# Each graph's name -> the names of its inputs. Those that no set below names are optional.
 INPUTS = {
     "frame": ("image", "roi", "prototypes"),
     "embed": ("image", "roi"),
@@ -25,7 +25,9 @@ INPUTS = {
     "score": ("embeddings", "prototypes"),
     "detect": ("image", "angle"),
     "describe": ("landmarks",),
+    "motion": ("image", "roi", "reference"),
 }
+_COMMON_GRAPHS = {"embed", "prototype", "score"}
 _POSE_GRAPHS = {"detect", "describe"}
 _SECTIONS = {"search": Search, "tracking": Tracking}
 
@@ -122,7 +124,7 @@ def _require_valid(document: dict[str, Any], path: Path) -> None:
         if not is_valid:
             raise _invalid(path, f'its "{name}" is not valid')
     # From format 2 on, an image bundle has no `frame`: that would store its encoder twice.
-    needed = INPUTS.keys() - ({"frame", *_POSE_GRAPHS} if search is None else set())
+    needed = _COMMON_GRAPHS if search is None else {"frame", *_COMMON_GRAPHS, *_POSE_GRAPHS}
     if missing := sorted(needed - graphs.keys()):
         raise _invalid(path, f'it names no "{missing[0]}" graph')
     if search is None and _POSE_GRAPHS & graphs.keys():

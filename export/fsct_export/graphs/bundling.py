@@ -10,7 +10,7 @@ from fsct.bundle import checks
 from fsct.bundle.graphs import NOTICE
 from fsct.bundle.manifest import Manifest, fingerprint_of
 from fsct.system.resources import asset
-from fsct.tracking.settings import Search
+from fsct_core.backbones.pose.backbone import PoseBackbone
 from fsct_core.checkpoint import Checkpoint
 from fsct_core.training.calibration import THRESHOLD
 from fsct_export.graphs import check_cases
@@ -37,7 +37,7 @@ def write(checkpoint: Checkpoint, folder: Path) -> None:
         image_size=model.backbone.image_size,
         width=model.shape.width,
         match_threshold=THRESHOLD,
-        search=Search() if model.backbone.finds_people else None,
+        search=model.backbone.search if isinstance(model.backbone, PoseBackbone) else None,
         licence=model.backbone.licence,
         provenance={
             "architecture": asdict(model.architecture),

@@ -8,6 +8,8 @@ import torch
 from fsct import mannequin
 from fsct.bundle.checks import Arrays, Case
 from fsct.tracking import regions
+from fsct.tracking.settings import THUMBNAIL
+from fsct_core.backbones.pose import motion
 from fsct_core.model import FewShotModel
 from fsct_export.graphs.modules import graphs_of
 
@@ -41,9 +43,11 @@ def _inputs(model: FewShotModel) -> Iterator[Arrays]:
         # Rows near a real embedding, where the scorer is most sensitive.
         vector = outputs["embedding"].numpy()
         nearby = vector + 0.3 * vector.std() * random.normal(size=(max(rows, 10), len(vector)))
+        roi = _clear_of_pixel_edges(outputs["next_roi"].numpy(), lean)
         yield {
             "image": image,
-            "roi": _clear_of_pixel_edges(outputs["next_roi"].numpy(), lean),
+            "roi": roi,
+            "reference": _thumbnail_beside(image, roi),
             "angle": np.array(0.2 * i, np.float32),
             "landmarks": mannequin.body(stances[i], scene=scene),
             "prototypes": nearby[:rows].astype(np.float32),
@@ -51,11 +55,19 @@ def _inputs(model: FewShotModel) -> Iterator[Arrays]:
         }
 
 
-def _clear_of_pixel_edges(roi: np.ndarray, lean: int) -> np.ndarray:
-    """A region nearby, none of whose 256 x 256 samples is within 1/512 of a pixel's edge.
+def _thumbnail_beside(image: np.ndarray, roi: np.ndarray) -> np.ndarray:
+    """What `motion` would have seen, had the camera since moved by a hundredth of the region."""
+    earlier = torch.tensor(roi + roi[2] * np.array([0.01, -0.005, 0, 0], np.float32))
+    blank = torch.zeros(THUMBNAIL, THUMBNAIL)
+    return motion.compare(torch.tensor(image), earlier, blank)["thumbnail"].numpy()
 
-    `frame` takes the nearest pixel, so a GPU's rounding could otherwise pick another one.
-    The angle of a 7-24-25 triangle, on a side that 50 divides, puts all samples on one lattice.
+
+def _clear_of_pixel_edges(roi: np.ndarray, lean: int) -> np.ndarray:
+    """A region nearby, none of whose samples is within 1/512 of a pixel's edge.
+
+    `frame` and `motion` take the nearest pixel, so a GPU's rounding could otherwise pick another.
+    The angle of a 7-24-25 triangle, on a side that 50 divides, puts all samples on one lattice,
+    whether there are 96, 128 or 256 a side.
     """
     x, y = roi[:2].round() + 1 / 512
     return np.array([x, y, 50 * np.ceil(roi[2] / 50), lean * np.arctan2(7, 24)], np.float32)

@@ -7,7 +7,9 @@ from torch import Tensor, nn
 
 from fsct.bundle.manifest import INPUTS
 from fsct.skeleton import COLUMNS, LANDMARKS
+from fsct.tracking.settings import THUMBNAIL
 from fsct_core.backbones.base import Outputs
+from fsct_core.backbones.pose import motion
 from fsct_core.model import FewShotModel
 
 DYNAMIC_AXES = {
@@ -35,6 +37,7 @@ class ExportWrapper(nn.Module):
             "image": torch.zeros(90, 120, 3, dtype=torch.uint8),
             "roi": torch.tensor([60.0, 45, 80, 0]),
             "angle": torch.zeros(()),
+            "reference": torch.zeros(THUMBNAIL, THUMBNAIL),
             "landmarks": torch.ones(LANDMARKS, COLUMNS),
             "prototypes": torch.ones(7, self.model.shape.width),
             "embeddings": torch.ones(11, self.model.shape.width),
@@ -72,5 +75,6 @@ def graphs_of(model: FewShotModel) -> dict[str, ExportWrapper]:
             **functions,
             "detect": lambda model, image, angle: model.backbone.detect(image, angle),
             "describe": lambda model, landmarks: model.backbone.describe(landmarks),
+            "motion": lambda _, image, roi, reference: motion.compare(image, roi, reference),
         }
     return {name: ExportWrapper(model, name, f).eval() for name, f in functions.items()}

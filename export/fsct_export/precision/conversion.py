@@ -17,6 +17,9 @@ from fsct_export.precision.calibration_inputs import record_inputs
 
 MIN_FP16_AGREEMENT = 99.5  # per cent of labels that stay the same
 MAX_ACCURACY_LOSS = 1.0  # percentage points
+# The least change to `prototype` can make BaseTransformers pick other neighbours, and teaching is
+# rare. `motion` has no network.
+_ALWAYS_FP32 = ("prototype", "motion")
 
 Converter = Callable[[str, onnx.ModelProto], onnx.ModelProto]  # takes a graph's name and content
 
@@ -93,8 +96,7 @@ def _write_converted(
     copy_bundle(source, folder)
     manifest = Manifest.read(source)
     for graph, file in manifest.graphs.items():
-        # The least change can make BaseTransformers pick other neighbours, and teaching is rare.
-        if graph != "prototype":
+        if graph not in _ALWAYS_FP32:
             model = onnx.load(source / file, load_external_data=False)
             (folder / file).write_bytes(converter(graph, model).SerializeToString())
     fingerprint = fingerprint_of(folder, manifest.graphs.values())

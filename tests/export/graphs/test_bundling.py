@@ -4,6 +4,7 @@ import pytest
 
 import fsct
 from fsct.bundle import checks
+from fsct.bundle.manifest import INPUTS
 from fsct.system.resources import asset
 from fsct_core.checkpoint import Checkpoint
 from fsct_core.settings import Architecture
@@ -15,7 +16,8 @@ from tests.support import ROOT, picture
 def test_the_shipped_bundle_is_what_the_shipped_checkpoint_exports_to(model, tmp_path):
     pipeline.export(Checkpoint.load("default"), tmp_path / "bundle")
     fresh = fsct.load(tmp_path / "bundle")
-    assert len(checks.replay(checks.read(fresh.bundle.folder), model.bundle.run, "fp32")) == 6
+    replayed = checks.replay(checks.read(fresh.bundle.folder), model.bundle.run, "fp32")
+    assert replayed.keys() == INPUTS.keys()
 
     # Another release of torch may write other bytes for the same graph.
     def essence(manifest):
