@@ -46,13 +46,6 @@ def _expand_paths(value: Any) -> Any:
     return expanded(value) if isinstance(value, Path) else value
 
 
-def expand_home(value: Any) -> Any:
-    """Typer's `callback` for text that may be a path, such as --ckpt: a str, a list or None."""
-    if isinstance(value, list | tuple):
-        return [*map(expand_home, value)]
-    return value and os.path.expanduser(value)
-
-
 def commands(description: str | None = None) -> typer.Typer:
     return _Commands(
         help=description, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
