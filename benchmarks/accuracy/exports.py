@@ -18,15 +18,15 @@ from playwright.sync_api import Page, sync_playwright
 
 import fsct
 from benchmarks.speed.live import results_a_second
-from fsct.bundle.checks import INPUTS, Arrays
-from fsct.bundle.manifest import Manifest, Precision
+from fsct.bundle.checks import Arrays
+from fsct.bundle.manifest import INPUTS, Manifest, Precision
 from fsct.system.resources import asset
 from fsct_core.checkpoint import Checkpoint
 from fsct_export import pipeline
 from fsct_export.graphs.modules import graphs_of
-from fsct_export.pipeline import Target
+from fsct_export.options import Options, Target
 from fsct_export.precision import agreement
-from fsct_export.precision.agreement import Answers
+from fsct_export.precision.agreement import OneShotLabels
 from tools.browser import hosting, launch, press
 from tools.drawn import camera_clip
 
@@ -64,7 +64,7 @@ def in_browser(page: Page, graph: str, **inputs: np.ndarray) -> Arrays:
     return {name: np.array(data, "f").reshape(dims) for name, dims, data in found}
 
 
-def site(folder: Path, classes: agreement.Classes) -> tuple[Answers, str]:
+def site(folder: Path, classes: agreement.Classes) -> tuple[OneShotLabels, str]:
     clip = camera_clip(folder.with_name("camera.mjpeg"), ("tree", 2), ("warrior", 2), ("tree", 0))
     with (
         sync_playwright() as playwright,
@@ -74,23 +74,23 @@ def site(folder: Path, classes: agreement.Classes) -> tuple[Answers, str]:
         speed = results_a_second(page := browser.new_page(), at.url, SECONDS)
         press(page, "Camera off")
         page.evaluate(RUN_GRAPH_SCRIPT.read_text("utf-8"))
-        answers = Answers.of(model_running(folder, partial(in_browser, page)), classes)
+        answers = OneShotLabels.of(model_running(folder, partial(in_browser, page)), classes)
     return answers, f", {speed:.1f} results a second"
 
 
 def main(data: Path, target: str | None = None) -> None:
     classes = agreement.read_classes(data)
-    expected = Answers.of(torch_model(), classes)
-    print(f"torch: {expected.accuracy:.2f} % right, of {len(expected.given)} answers")
+    expected = OneShotLabels.of(torch_model(), classes)
+    print(f"torch: {expected.accuracy:.2f} % right, of {len(expected.predicted)} answers")
     for kind, precision in ((k, p) for k in EXPORTS for p in EXPORTS[k] if target in (None, k)):
         with tempfile.TemporaryDirectory() as scratch:
             folder = Path(scratch, "export")
-            pipeline.export(asset("bundle"), folder, pipeline.Options(kind, precision))
+            pipeline.export(asset("bundle"), folder, Options(kind, precision))
             size = sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
             if kind == "web":
                 found, more = site(folder, classes)
             else:
-                found, more = Answers.of(fsct.load(folder), classes), ""
+                found, more = OneShotLabels.of(fsct.load(folder), classes), ""
         print(
             f"{kind} {precision}: {size / 1e6:.1f} MB, {found.agreement(expected):.2f} % of "
             f"labels are torch's, {found.accuracy:.2f} % right{more}",

@@ -1,1 +1,0 @@
-from benchmarks.accuracy.cues import POSES, faults  # noqa: F401
