@@ -74,7 +74,7 @@ def web(
 ) -> None:
     """Open the yoga coach in the browser."""
     extras.require("app", "the web app")
-    from fsct_app.web import listening
+    from fsct_app.web.access import listening
 
     place = listening.Place.of(host, port, password, https, certificate, data_folder())
     studio = _studio(library, bundle, device)
@@ -88,7 +88,6 @@ def live(
         str,
         typer.Argument(
             help="A camera's number, a video, a stream's URL or \"demo\".",
-            callback=terminal.expand_home,
         ),
     ] = "0",
     library: LibraryFile = None,
@@ -105,6 +104,7 @@ def live(
 
     window.require_window()
     studio = _studio(library, bundle, device)
+    source = os.path.expanduser(source)  # not a `Path`, which would spoil a URL
     session = Session(studio, demo=source == "demo", replay=os.path.isfile(source))
     if routine:
         session.start_routine(routine)

@@ -92,7 +92,7 @@ def test_every_form_of_a_photo_is_taught_once_and_classified(library, library_fi
     first, second = (fsct("teach", tmp_path / "poses", status=1) for _ in range(2))
     assert first.stdout == f"Learnt “cây” from {len(forms.same())} examples.\n"
     assert second.stdout == "“cây” has these examples already.\n"
-    assert first.stderr.count("\n") == len(forms.broken())
+    assert first.stderr.count("\n") == len(forms.broken()) + 2  # LICENSE, and the empty folder
 
     done = fsct("classify", tmp_path / "poses", "--library", library_file, "--json", status=1)
     found = {Path(record["file"]).name: record for record in records(done)}
