@@ -17,7 +17,7 @@ from tests.support import FSCT, fsct, linux_only, picture, save
         ("classify a.png --library a.png", "not a pose library"),
         ("classify a.png --bundle .", "not a bundle"),
         ("teach nowhere --library none.db", "No such file"),
-        ("teach . --library none.db", "no subfolders"),
+        ("teach a.png --library none.db", "Not a directory"),
         ("poses merge a.png --library none.db", "not a pose library"),
         ("routines import a.png --library none.db", "not a usable routine"),
         ("app --host 0.0.0.0 --library none.db", "needs a password"),
