@@ -11,7 +11,7 @@ from fsct.bundle.manifest import MANIFEST, Manifest
 from fsct.system import extras
 from fsct.system.paths import expanded
 from fsct_export import poses
-from fsct_export.copying import copy_bundle
+from fsct_export.copying import copy_bundle, remove_graph
 from fsct_export.destination import replacing_folder
 from fsct_export.options import Options, Target  # noqa: F401
 from fsct_export.precision import agreement
@@ -62,6 +62,8 @@ def _fill(
         raise poses.cannot_keep(poses_origin, is_source=poses_origin == source)
 
     notes = _write_bundle(source, draft, options, data)
+    if options.target in ("web", "mobile"):
+        remove_graph(draft, "frames")  # their hosts follow one person
     if options.target == "mobile":
         extras.require("export")
         from fsct_export.targets import mobile

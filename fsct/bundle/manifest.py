@@ -26,6 +26,7 @@ INPUTS = {
     "detect": ("image", "angle"),
     "describe": ("landmarks",),
     "motion": ("image", "roi", "reference"),
+    "frames": ("image", "rois", "prototypes"),
 }
 _COMMON_GRAPHS = {"embed", "prototype", "score"}
 _POSE_GRAPHS = {"detect", "describe"}

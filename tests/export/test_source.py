@@ -45,7 +45,7 @@ def test_replace_exports_the_shipped_model_and_says_what_went(own):
     said = support.invoke("export", "--out", own, "--replace").stdout
     assert f"replaced the model that was in {own}" in said
     assert f"no longer in {own}: “tree”, “warrior”" in said
-    assert integrity.sums(own) == integrity.sums(asset("bundle"))
+    assert (fingerprint(own), poses.names_in(own)) == (fingerprint(asset("bundle")), [])
 
 
 def test_a_source_that_is_given_replaces_the_model_and_says_so(image_bundle, tmp_path):

@@ -14,9 +14,9 @@ def extent(image: Tensor) -> Tensor:
 
 
 def turn(angle: Tensor) -> Tensor:
-    """The matrix that takes row vectors from a crop's axes to the picture's."""
+    """The matrix that takes row vectors from a crop's axes to the picture's: (..., 2, 2)."""
     cos, sin = angle.cos(), angle.sin()
-    return torch.stack([cos, sin, -sin, cos]).reshape(2, 2)
+    return torch.stack([cos, sin, -sin, cos], -1).unflatten(-1, (2, 2))
 
 
 def sample(image: Tensor, roi: Tensor, size: int, *, black_outside: bool = False) -> Tensor:
@@ -43,9 +43,9 @@ def sample(image: Tensor, roi: Tensor, size: int, *, black_outside: bool = False
 
 
 def sample_nearest(image: Tensor, roi: Tensor, size: int) -> Tensor:
-    """`sample` without blending. The fast network is trained on it."""
+    """`sample` without blending. The fast network is trained on it. Regions (N, 4) give N crops."""
     index = _channels(_nearest(image, roi, size))
-    return _flat(image).gather(0, index).reshape(1, 3, size, size)
+    return _flat(image).gather(0, index).reshape(-1, 3, size, size)
 
 
 def sample_green(image: Tensor, roi: Tensor, size: int) -> Tensor:
@@ -65,10 +65,14 @@ def _nearest(image: Tensor, roi: Tensor, size: int) -> Tensor:
 def _positions(roi: Tensor, size: int) -> list[Tensor]:
     """x and y of each of the crop's pixels, counted from the centre of the picture's first."""
     steps = (torch.arange(size) + 0.5) / size - 0.5
-    across, down = turn(roi[3]) * roi[2]
-    return [
-        (steps[:, None] * down[i] + (roi[i] - 0.5) + steps * across[i]).flatten() for i in (0, 1)
-    ]
+    across, down = _axes(roi)[..., None].unbind(-3)  # each (..., 2, 1)
+    rows, columns = steps * down + (roi[..., :2, None] - 0.5), steps * across
+    return [(rows[..., i, :, None] + columns[..., i, None, :]).flatten(-2) for i in (0, 1)]
+
+
+def _axes(roi: Tensor) -> Tensor:
+    """The crop's top edge and its left edge, as vectors in the picture: (..., 2, 2)."""
+    return turn(roi[..., 3]) * roi[..., 2, None, None]
 
 
 def _flat(image: Tensor) -> Tensor:
@@ -76,7 +80,7 @@ def _flat(image: Tensor) -> Tensor:
 
 
 def _channels(red: Tensor) -> Tensor:
-    return (red + torch.arange(3)[:, None]).flatten()
+    return (red[..., None, :] + torch.arange(3)[:, None]).flatten()
 
 
 def _taps(position: Tensor, last: Tensor) -> tuple[Tensor, Tensor, Tensor]:
@@ -87,5 +91,5 @@ def _taps(position: Tensor, last: Tensor) -> tuple[Tensor, Tensor, Tensor]:
 
 
 def place(points: Tensor, roi: Tensor) -> Tensor:
-    """Points (N, 2) as shares of the crop, 0..1 -> pixels of the picture."""
-    return (points - 0.5) @ turn(roi[3]) * roi[2] + roi[:2]
+    """Points (..., N, 2) as shares of the crop, 0..1 -> pixels of the picture."""
+    return (points - 0.5) @ _axes(roi) + roi[..., None, :2]

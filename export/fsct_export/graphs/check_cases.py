@@ -7,18 +7,20 @@ import torch
 
 from fsct import mannequin
 from fsct.bundle.checks import Arrays, Case
+from fsct.bundle.devices.engines import MAX_REGIONS
 from fsct.tracking import regions
 from fsct.tracking.settings import THUMBNAIL
 from fsct_core.backbones.pose import motion
 from fsct_core.model import FewShotModel
 from fsct_export.graphs.modules import graphs_of
 
-# For each case: the picture's size, the number of prototype rows, and which way the region leans.
+# For each case: the picture's size, the number of prototype rows, which way the region leans,
+# and the number of regions for `frames`.
 _CASES = (
-    ((640, 480), 1, 0),
-    ((270, 480), 2, 1),
-    ((1280, 720), 7, -1),
-    ((97, 131), 50, 1),
+    ((640, 480), 1, 0, 1),
+    ((270, 480), 2, 1, 2),
+    ((1280, 720), 7, -1, 3),
+    ((97, 131), 50, 1, MAX_REGIONS),
 )
 
 
@@ -35,7 +37,7 @@ def record(model: FewShotModel) -> list[Case]:
 def _inputs(model: FewShotModel) -> Iterator[Arrays]:
     random = np.random.default_rng(0)
     stances = list(mannequin.STANCES.values())
-    for i, (size, rows, lean) in enumerate(_CASES):
+    for i, (size, rows, lean, people) in enumerate(_CASES):
         scene = mannequin.Scene(size)
         image = mannequin.draw(stances[i], scene=scene)
         whole = torch.tensor(regions.whole(image))
@@ -47,6 +49,7 @@ def _inputs(model: FewShotModel) -> Iterator[Arrays]:
         yield {
             "image": image,
             "roi": roi,
+            "rois": np.stack([roi + np.float32([shift, 0, 0, 0]) for shift in range(people)]),
             "reference": _thumbnail_beside(image, roi),
             "angle": np.array(0.2 * i, np.float32),
             "landmarks": mannequin.body(stances[i], scene=scene),

@@ -10,12 +10,14 @@ from fsct.skeleton import COLUMNS, LANDMARKS
 from fsct.tracking.settings import THUMBNAIL
 from fsct_core.backbones.base import Outputs
 from fsct_core.backbones.pose import motion
+from fsct_core.backbones.pose.backbone import PoseBackbone
 from fsct_core.model import FewShotModel
 
 DYNAMIC_AXES = {
     "image": {0: "height", 1: "width"},
     "prototypes": {0: "rows"},
     "embeddings": {0: "count"},
+    "rois": {0: "people"},
 }
 
 
@@ -36,6 +38,7 @@ class ExportWrapper(nn.Module):
         examples = {
             "image": torch.zeros(90, 120, 3, dtype=torch.uint8),
             "roi": torch.tensor([60.0, 45, 80, 0]),
+            "rois": torch.tensor([60.0, 45, 80, 0]).repeat(5, 1),
             "angle": torch.zeros(()),
             "reference": torch.zeros(THUMBNAIL, THUMBNAIL),
             "landmarks": torch.ones(LANDMARKS, COLUMNS),
@@ -49,6 +52,12 @@ def _frame(model: FewShotModel, image: Tensor, roi: Tensor, prototypes: Tensor) 
     embedded = model.backbone.embed_region(image, roi, full=False)
     scored = model.decide(embedded["embedding"][None], prototypes)
     return {name: batch[0] for name, batch in scored.items()} | embedded
+
+
+def _frames(model: FewShotModel, image: Tensor, rois: Tensor, prototypes: Tensor) -> Outputs:
+    assert isinstance(model.backbone, PoseBackbone)
+    embedded = model.backbone.embed_regions(image, rois)
+    return model.decide(embedded["embedding"], prototypes) | embedded
 
 
 def _embed(model: FewShotModel, image: Tensor, roi: Tensor) -> Outputs:
@@ -76,5 +85,6 @@ def graphs_of(model: FewShotModel) -> dict[str, ExportWrapper]:
             "detect": lambda model, image, angle: model.backbone.detect(image, angle),
             "describe": lambda model, landmarks: model.backbone.describe(landmarks),
             "motion": lambda _, image, roi, reference: motion.compare(image, roi, reference),
+            "frames": _frames,
         }
     return {name: ExportWrapper(model, name, f).eval() for name, f in functions.items()}

@@ -32,8 +32,8 @@ def test_the_shipped_bundle_is_what_the_shipped_checkpoint_exports_to(model, tmp
     )
 
 
-def test_assets_stay_under_20_megabytes():
-    assert sum(file.stat().st_size for file in asset("").rglob("*") if file.is_file()) < 20e6
+def test_assets_stay_under_25_megabytes():
+    assert sum(file.stat().st_size for file in asset("").rglob("*") if file.is_file()) < 25e6
 
 
 def test_an_image_bundle_stores_its_encoder_once_and_still_tracks(image_bundle):

@@ -86,6 +86,11 @@ class PoseBackbone(Backbone):
             outputs = inference.run_fast(self.pretrained.fast, image, roi)
         return outputs | self.describe(outputs["landmarks"])
 
+    def embed_regions(self, image: Tensor, rois: Tensor) -> Outputs:
+        """`embed_region` by the fast network, for regions (N, 4) as one batch."""
+        outputs = inference.run_fast(self.pretrained.fast, image, rois)
+        return outputs | {"embedding": self(keypoints.from_landmarks(outputs["landmarks"]))}
+
     def detect(self, image: Tensor, angle: Tensor) -> Outputs:
         return inference.detect(self.pretrained.detector, image, angle)
 

@@ -43,7 +43,7 @@ def detect(network: Detector, image: Tensor, angle: Tensor) -> dict[str, Tensor]
 
 
 def run_fast(network: Landmarker, image: Tensor, roi: Tensor) -> dict[str, Tensor]:
-    """The landmarks in a region, by the fast network."""
+    """The landmarks in a region (4,), or in each of several (N, 4), by the fast network."""
     return _landmarks(network, sample_nearest(image, roi, network.SIZE), roi, image)
 
 
@@ -72,14 +72,16 @@ def _anchors() -> Tensor:
 
 def _region(hips: Tensor, crown: Tensor) -> Tensor:
     """The crop that is centred on `hips` and has `crown` straight above them."""
-    x, y = crown - hips
+    x, y = (crown - hips).unbind(-1)
     side = REGION_SIDE * (x * x + y * y + 1).sqrt()
-    return torch.stack([hips[0], hips[1], side, torch.atan2(x, -y)])
+    return torch.stack([*hips.unbind(-1), side, torch.atan2(x, -y)], -1)
 
 
 def _landmarks(network: Landmarker, crop: Tensor, roi: Tensor, image: Tensor) -> dict[str, Tensor]:
     points, metres, presence, heat = network(brighten(crop))
-    shares, presence = points[0, :, :2] / network.SPAN, presence[0].sigmoid()
+    if roi.ndim == 1:
+        points, metres, presence = points[0], metres[0], presence[0]
+    shares, presence = points[..., :2] / network.SPAN, presence.sigmoid()
     if heat is not None:
         shares, peaks = _sharpen(shares, heat)
         # The presence output says yes to most animals and furniture; the heat maps do not.
@@ -87,23 +89,25 @@ def _landmarks(network: Landmarker, crop: Tensor, roi: Tensor, image: Tensor) ->
         # False detections tend to have a region far larger than the picture.
         giant = ((roi[2] / extent(image).amax(0) - _LARGE) / (_GIANT - _LARGE)).clamp(0, 1)
         presence = presence - giant * (Search.sure - presence).clamp(0.0, _DISTRUST) * presence
-    pixels, metres = place(shares, roi), metres[0]
-    inside = torch.minimum(pixels + 1, extent(image) + 1 - pixels).amin(1, keepdim=True).clamp(0, 1)
-    visibility = points[0, :, 3:4].sigmoid() * inside
-    body = torch.cat([pixels, visibility, metres[:, :2] @ turn(roi[3]), metres[:, 2:]], 1)
+    pixels = place(shares, roi)
+    margin = torch.minimum(pixels + 1, extent(image) + 1 - pixels).amin(-1, keepdim=True)
+    visibility = points[..., 3:4].sigmoid() * margin.clamp(0, 1)
+    body = torch.cat([pixels, visibility, metres[..., :2] @ turn(roi[..., 3]), metres[..., 2:]], -1)
     return {
-        "landmarks": body[:LANDMARKS],
-        "next_roi": _region(pixels[_HIPS], pixels[_CROWN]),
+        "landmarks": body[..., :LANDMARKS, :],
+        "next_roi": _region(pixels[..., _HIPS, :], pixels[..., _CROWN, :]),
         "presence": presence,
-        "doubt": _misfit(shares[_HIPS : _CROWN + 1]),
+        "doubt": _misfit(shares[..., _HIPS : _CROWN + 1, :]),
     }
 
 
 def _misfit(ends: Tensor) -> Tensor:
-    """How far the hips and the crown (2, 2) are from their places in a region that fits."""
-    astray = (ends - torch.tensor([[0.5, 0.5], [0.5, 0.5 - 1 / REGION_SIDE]])).norm(dim=1).mean()
+    """How far the hips and the crown (..., 2, 2) are from their places in a region that fits."""
+    places = torch.tensor([[0.5, 0.5], [0.5, 0.5 - 1 / REGION_SIDE]])
+    astray = (ends - places).norm(dim=-1).mean(-1)
+    hips, crown = ends.unbind(-2)
     # A loose region wastes pixels, yet each look tightens it only a little.
-    return astray + (_SNUG / REGION_SIDE - (ends[0] - ends[1]).norm()).relu()
+    return astray + (_SNUG / REGION_SIDE - (hips - crown).norm(dim=-1)).relu()
 
 
 def _sharpen(points: Tensor, heat: Tensor) -> tuple[Tensor, Tensor]:
