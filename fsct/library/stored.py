@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
 from dataclasses import replace
-from types import SimpleNamespace
 from typing import Any, TypeVar
 
 import numpy as np
@@ -54,16 +53,6 @@ class StoredLibrary:
 
     def close(self) -> None:
         self._tables.close()
-
-    @property
-    def store(self) -> Any:
-        """Kept until the web app no longer uses it."""
-        return SimpleNamespace(
-            name=self.name,
-            newest=self._tables.ids,
-            transaction=self.transaction,
-            examples=lambda id: list(filter(None, [self.example(id)])),
-        )
 
     # Reading
 

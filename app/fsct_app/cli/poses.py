@@ -13,12 +13,11 @@ import typer
 
 import fsct
 from fsct.wording import count
-from fsct_app.cli import terminal
+from fsct_app.cli import teach, terminal
 from fsct_app.cli.options import (
     BundleFolder,
     Json,
     LibraryFile,
-    library_for,
     open_library,
     open_stored,
 )
@@ -50,27 +49,7 @@ def _ranges(ids: list[int]) -> str:
     return ", ".join(f"{run[0]}-{run[-1]}" if run[1:] else f"{run[0]}" for run in runs)
 
 
-@program.command()
-def add(
-    pose: str, paths: list[Path], library: LibraryFile = None, bundle: BundleFolder = None
-) -> None:
-    """Teach one pose from photos, folders and videos."""
-    from fsct import files
-    from fsct.library.names import clean_name
-    from fsct_app import teaching
-
-    model, pose = fsct.load(bundle, threads=1), clean_name(pose)
-    poses = library_for([pose], library, model)
-    lesson = teaching.study(
-        model, [f for p in paths for f in (files.walk(p, files.MEDIA) if p.is_dir() else [p])]
-    )
-    for problem in lesson.problems:
-        terminal.complain(f"skipped: {problem}")
-    if lesson.shots:
-        typer.echo(teaching.teach(poses(), pose, lesson.shots))
-    elif not lesson.problems:
-        raise fsct.FsctError("there are no photos or videos in what was given")
-    raise typer.Exit(int(lesson.unreadable or not lesson.shots))
+program.command()(teach.add)
 
 
 @program.command()
@@ -177,9 +156,9 @@ def starters(
 
 
 def _copy_starters(poses: list[str], library: Path | None) -> None:
-    from fsct_app import teaching
+    from fsct_app.teaching import report, shots
 
     model = fsct.load()
     with open_library(library, model, create=True) as own:
         for pose in poses:
-            typer.echo(teaching.teach(own, own.spelling(pose), teaching.starter(model, pose)))
+            typer.echo(report.teach(own, own.spelling(pose), shots.starter(model, pose)))

@@ -71,7 +71,7 @@ class Routine:
             raise FsctError("Add a step to the routine.")
         if len(self.steps) > MAX_STEPS:
             raise FsctError(f"A routine can have up to {MAX_STEPS} steps.")
-        object.__setattr__(self, "steps", [with_known_pose(s, self.poses) for s in self.steps])
+        object.__setattr__(self, "steps", [_with_known_pose(s, self.poses) for s in self.steps])
 
     def document(self) -> dict[str, Any]:
         return {
@@ -120,7 +120,7 @@ class Routine:
             raise FsctError(f"{unusable} It is not JSON text in UTF-8.") from error
 
 
-def with_known_pose(step: Step, poses: Poses) -> Step:
+def _with_known_pose(step: Step, poses: Poses) -> Step:
     """The step, with its pose spelled as in `poses`. Only a timed step can do without one."""
     pose = look_up(step.pose, poses) or step.pose
     if not step.timed and not poses.get(pose):

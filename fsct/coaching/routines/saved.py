@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from fsct.coaching import starters
-from fsct.coaching.routines.routine import Poses, Routine, Step, with_known_pose
+from fsct.coaching.routines.routine import Poses, Routine, Step
 from fsct.errors import FsctError
 from fsct.library.documents import ROUTINE
 from fsct.library.names import caseless, clean_name, look_up, with_suffix
@@ -57,11 +57,6 @@ class SavedRoutines:
                 f"The routine “{names[key]}” is damaged. Delete it, or import it again."
             )
         return saved.routine
-
-    def checked(self, step: Step, revising: str | None = None) -> Step:
-        """The step, with its pose spelled as `save` would. Raises if there is no such pose."""
-        poses, _ = self._poses_for([step], self._current(revising))
-        return with_known_pose(step, poses)
 
     def save(self, name: str, steps: list[Step], revising: str | None = None) -> Routine:
         """Build a routine from the user's poses and the starters, or revise the one with that id.
@@ -186,16 +181,3 @@ def _apart_from_built_in(key: str, name: str) -> str:
     if key != starters.ROUTINE_ID:
         return key
     return hashlib.sha256(name.encode()).hexdigest()[:32]
-
-
-class Shelf(SavedRoutines):
-    """Kept until the app and the export use `SavedRoutines`."""
-
-    def receive(self, routine: Routine) -> bool:
-        return self.import_routine(routine)[1].startswith("Replaced")
-
-    def put_back(self, entry: Any) -> None:
-        pass
-
-
-Entry = dict[str, Any]

@@ -104,16 +104,16 @@ def test_a_routine_built_after_a_deletion_has_an_id_of_its_own(library):
     assert routines.save("Evening", [Step("warrior", 5)], first.id).id != first.id
 
 
-def test_a_step_is_checked_against_own_poses_starters_and_the_revised_routine(library):
+def test_steps_find_own_poses_starters_and_the_revised_routines_in_any_case(library):
     routines, teachers = SavedRoutines(library), Routine.read(SAMPLE)
-    assert [routines.checked(Step(pose, 5)).pose for pose in ("TREE", "cobra")] == ["tree", "Cobra"]
-    assert routines.checked(Step("Rest", 5, timed=True)).pose == "Rest"
-    with pytest.raises(fsct.FsctError, match="no example of the pose “oak”"):
-        routines.checked(Step("oak", 5))
+    steps = [Step(pose, 5) for pose in ("TREE", "cobra", "Oak")]
+    with pytest.raises(fsct.FsctError, match="no example of the pose “Oak”"):
+        routines.save("Mine", steps)
     routines.import_routine(
         replace(teachers, poses=teachers.poses | {"oak": library.bodies("tree")})
     )
-    assert routines.checked(Step("Oak", 5), teachers.id).pose == "oak"
+    saved = routines.save("Mine", steps, teachers.id)
+    assert [step.pose for step in saved.steps] == ["tree", "Cobra", "oak"]
 
 
 def test_a_damaged_routine_is_reported_and_the_others_work(library):
