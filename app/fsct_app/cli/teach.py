@@ -57,7 +57,7 @@ def add(
     _carry_out(plan, library, fsct.load(bundle, threads=1))
 
 
-def _carry_out(plan: "Plan", library: Path | None, model: fsct.Model) -> None:
+def _carry_out(plan: "Plan", library: Path | None, model: "fsct.Model") -> None:
     from fsct_app.cli.progress import bar
     from fsct_app.teaching import shots
     from fsct_app.teaching.report import Report, outcome

@@ -8,7 +8,5 @@ def clock(seconds: float) -> str:
 
 
 def sentence(text: str) -> str:
-    """An error's text with a capital and a full stop. A file's name at its start keeps its case."""
-    if text.partition(" ")[0].isalpha():
-        text = text[0].upper() + text[1:]
+    """An error's text, with a full stop."""
     return text if text.endswith((".", "?", "!")) else f"{text}."

@@ -3,6 +3,7 @@
 import logging
 import os
 import signal
+import socket
 import ssl
 import sys
 import tempfile
@@ -37,6 +38,8 @@ def serve(studio: Studio, place: Place, *, browser: bool) -> None:
         os.environ.update(
             GRADIO_TEMP_DIR=str(Path(scratch, "gradio")), GRADIO_ANALYTICS_ENABLED="False"
         )
+        # Accepted connections inherit this. Without it each reply, and so each file, waits 40 ms.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         services = Services(studio, Path(scratch))
         config = uvicorn.Config(
             Guard(application(services), place),

@@ -52,13 +52,13 @@ def test_a_draft_outlives_the_list_other_tabs_and_a_reload(page):
     steps.to_have_count(2)
     press(page, "Discard changes")
     steps.to_have_count(0)
-    press(page, "Put back")
+    page.locator("#offer button").click()
     steps.to_have_count(2)
     expect(page.get_by_label("Name of the routine")).to_have_value("Morning")
 
 
 def test_steps_are_checked_when_added_and_edited_in_place(page, routines):
-    note = expect(page.locator("#draft-note"))
+    note = expect(page.locator("#problem"))
     add(page, "Flamingo")
     note.to_contain_text("“Flamingo” has not been taught")
     add(page, "Chair", "")
@@ -84,7 +84,8 @@ def test_a_double_click_removes_one_step_which_can_be_put_back(page, routines):
     finish_double_click(page)
     expect(page.locator(".step")).to_have_count(2)
     expect(page.get_by_label("Remove step 1")).to_be_focused()
-    press(page, "Put back")
+    page.locator("#offer button").click()
+    expect(page.locator(".step")).to_have_count(3)
     save(page, "Morning")
     assert [step.pose for step in routines.find("Morning").steps] == ["tree", "warrior", "Chair"]
 

@@ -13,6 +13,7 @@ class Activity extends Panel {
   #revision = null;
   #timer = null;
   #loadProblem = null;
+  #undoOnPage = null;
 
   constructor() {
     super();
@@ -52,6 +53,19 @@ class Activity extends Panel {
   /** Why this page's last action was refused, or null. */
   showProblem(text) {
     if (this.#problem.textContent !== (text ?? "")) this.#problem.textContent = text;
+  }
+
+  /** Announces an edit that only this page knows of, such as one to a draft. Null withdraws it. */
+  offerUndo(text, undo = null) {
+    this.querySelector("#offer p").textContent = text;
+    this.#undoOnPage = undo;
+    if (text) this.showProblem(null);
+  }
+
+  undoOnPage() {
+    const undo = this.#undoOnPage;
+    this.offerUndo(null);
+    return undo();
   }
 
   closeProblem() {

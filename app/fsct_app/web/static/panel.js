@@ -12,7 +12,7 @@ const SETTLE_MS = 500;
 
 let queue = Promise.resolve();
 
-const bar = () => document.querySelector("fsct-activity");
+export const bar = () => document.querySelector("fsct-activity");
 
 export class Panel extends HTMLElement {
   #pressed = new Set();
@@ -67,6 +67,7 @@ export class Panel extends HTMLElement {
   act(work) {
     queue = queue.then(async () => {
       bar().showProblem(null);
+      bar().offerUndo(null);
       await work().catch((error) => bar().showProblem(error.message));
       await Promise.all([...new Set([this, bar()])].map((panel) => panel.refresh()));
     });

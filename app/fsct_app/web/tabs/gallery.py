@@ -38,12 +38,14 @@ def cards(library: fsct.Library, search: str = "", page: int = 1, turn_to: str =
     page = min(max(page, 1), pages)
     shown = found[(page - 1) * _POSES_PER_PAGE :][:_POSES_PER_PAGE]
     examples = {pose: library.example_ids(pose, _EXAMPLES_SHOWN) for pose in shown}
+    unusable = library.unusable()
     return render(
         "poses/gallery.html",
         poses={pose: ids for pose, ids in examples.items() if ids},  # unless deleted just now
         strays={pose: library.strays(pose) for pose in shown},
         totals=totals,
-        unusable=library.unusable(),
+        unusable=unusable,
+        needed_bundle=library.needed_bundle() if unusable else None,
         revision=library.revision,
         longest=MAX_NAME,
         search=search,

@@ -52,7 +52,7 @@ async def stream(socket: WebSocket, app: ServicesDep) -> None:
             await socket.send_json({"bones": BONES})
             while (message := await socket.receive())["type"] == "websocket.receive":
                 if message.get("text"):
-                    app.messages.make_room()
+                    app.messages.make_room()  # a command is the user's next action
                 if reply := await run_in_threadpool(
                     _answer, session, message.get("bytes"), message.get("text")
                 ):
@@ -68,7 +68,7 @@ def _answer(session: Session, frame: bytes | None, command: str | None) -> dict[
             _run_command(session, command or "")
             return reply
         if len(frame) < _TIME.size or not abs(seconds := _TIME.unpack_from(frame)[0]) < _MAX_TIME:
-            raise FsctError("a frame must start with its time")
+            raise FsctError("A frame must start with its time.")
         reply["time"] = seconds
         pixels = images.read(frame[_TIME.size :], MAX_PIXELS).pixels
         view = session.update(pixels, seconds)
@@ -97,4 +97,4 @@ def _run_command(session: Session, text: str) -> None:
         case {"stop": True}:
             session.stop()
         case _:
-            raise FsctError("that is not a command")
+            raise FsctError("That is not a command.")

@@ -1,6 +1,6 @@
 // The Routines tab; see tabs/routines.py. The draft lives here, and the server draws and checks it.
 
-import { Panel } from "../panel.js";
+import { bar, Panel } from "../panel.js";
 import { download, post, request } from "../requests.js";
 import { drafts } from "./drafts.js";
 
@@ -18,6 +18,11 @@ const contentOf = ({ name, steps }) => ({
 });
 const same = (a, b) => JSON.stringify(contentOf(a)) === JSON.stringify(contentOf(b));
 
+/** The routine as the library has it, or null. */
+async function fetchSaved(routine) {
+  return (await request(`routines/saved?${new URLSearchParams({ routine })}`)).json();
+}
+
 function readStep({ elements: { pose, side, seconds, timed } }) {
   return {
     pose: pose.value,
@@ -31,13 +36,12 @@ class Routines extends Panel {
   #routine = sessionStorage.getItem(OPEN) ?? NEW;
   #saved = EMPTY; // the open routine as the library has it
   #draft = null; // what the editor shows; null until the routine has been fetched
-  #restore = null; // puts back what the last removal took from the draft
 
   constructor() {
     super();
     this.addEventListener("input", ({ target }) => this.#typed(target));
     this.addEventListener("change", ({ target }) => {
-      if (target.name === "routine") this.#open(target.value);
+      if (target.name === "opened") this.#open(target.value);
       if (target.closest("[data-content]")) this.refresh();
     });
     addEventListener("storage", () => this.refresh()); // another browser tab has edited a draft
@@ -45,18 +49,19 @@ class Routines extends Panel {
 
   async load() {
     const routine = this.#routine;
-    const saved = await (await request(`routines/saved?${new URLSearchParams({ routine })}`)).json();
+    const saved = await fetchSaved(routine);
     if (routine !== this.#routine) return this.load();
     if (!saved && !drafts.get(routine)) this.#open(NEW); // it was deleted elsewhere
     this.#saved = saved ?? EMPTY;
     const latest = drafts.get(this.#routine) ?? this.#saved;
     if (!this.#draft || !same(this.#draft, latest)) this.#replaceDraft(latest);
+    if (same(latest, this.#saved)) drafts.delete(this.#routine);
     const editor = { ...this.#draft, routine: this.#routine, unsaved: drafts.names() };
     return (await post("routines/editor", editor)).text();
   }
 
   shown() {
-    this.field("routine").value = this.#routine;
+    this.field("opened").value = this.#routine;
     for (const button of this.querySelectorAll("[data-needs]")) {
       button.hidden = !this.querySelector("#editor").hasAttribute(`data-${button.dataset.needs}`);
     }
@@ -66,7 +71,6 @@ class Routines extends Panel {
     this.#routine = routine;
     sessionStorage.setItem(OPEN, routine);
     this.#draft = null;
-    this.#tell(null);
   }
 
   /** With new keys, so that every field is drawn afresh. */
@@ -92,28 +96,26 @@ class Routines extends Panel {
     this.#keepDraft();
   }
 
-  /** Says what became of the draft. `restore` takes that back. */
-  #tell(text, { restore = null, problem = false } = {}) {
-    const note = this.querySelector("#draft-note");
-    note.querySelector("p").textContent = text;
-    note.querySelector("button").hidden = !restore;
-    note.classList.toggle("problem", problem);
-    this.#restore = restore;
+  /** `restore` maps the routine's draft to one with what was just taken from it. */
+  #offerUndo(text, restore) {
+    const routine = this.#routine;
+    bar().offerUndo(text, async () => {
+      const draft = drafts.get(routine) ?? (await fetchSaved(routine)) ?? EMPTY;
+      drafts.set(routine, contentOf(restore(draft)));
+      this.#open(routine);
+      await this.refresh();
+      this.querySelector("#steps").focus({ preventScroll: true });
+    });
   }
 
   add({ form }) {
     const step = { ...readStep(form), routine: this.#routine };
     return this.act(async () => {
-      try {
-        const steps = await (await post("routines/new-steps", step)).json();
-        if (!this.#draft) await this.refresh();
-        if (step.routine !== this.#routine) return;
-        this.#draft.steps.push(...steps.map(withKey));
-        this.#keepDraft();
-        this.#tell(null);
-      } catch (error) {
-        this.#tell(error.message, { problem: true });
-      }
+      const steps = await (await post("routines/new-steps", step)).json();
+      if (!this.#draft) await this.refresh();
+      if (step.routine !== this.#routine) return;
+      this.#draft.steps.push(...steps.map(withKey));
+      this.#keepDraft();
     });
   }
 
@@ -130,33 +132,20 @@ class Routines extends Panel {
     const place = this.#placeOf(button);
     if (place < 0) return;
     const [step] = this.#draft.steps.splice(place, 1);
-    const restore = () => this.#draft.steps.splice(place, 0, withKey(step));
-    this.#tell(`Removed step ${place + 1}, “${step.pose}”.`, { restore });
+    this.#offerUndo(`Removed step ${place + 1}, “${step.pose}”.`, ({ name, steps }) => ({
+      name,
+      steps: steps.toSpliced(place, 0, step),
+    }));
     this.#keepDraft();
     return this.refresh();
   }
 
   discard() {
-    if (!this.#draft) return;
-    const before = this.#draft;
+    const discarded = drafts.get(this.#routine);
+    if (!discarded) return;
     drafts.delete(this.#routine);
-    if (this.#saved === EMPTY && !drafts.get(NEW)) this.#open(NEW);
-    const routine = this.#routine;
-    const restore = () => {
-      this.#open(routine);
-      this.#replaceDraft(before);
-    };
-    return this.refresh().then(() => {
-      this.#tell("Discarded the unsaved changes.", { restore });
-      this.querySelector("#draft-note button").focus();
-    });
-  }
-
-  putBack() {
-    this.#restore();
-    this.#keepDraft();
-    this.#tell(null);
-    this.querySelector("#steps").focus({ preventScroll: true });
+    this.#offerUndo("Discarded the unsaved changes.", () => discarded);
+    this.field("opened").focus();
     return this.refresh();
   }
 
@@ -187,7 +176,7 @@ class Routines extends Panel {
     return this.act(async () => {
       await post("routines/delete", { routine });
       this.#open(NEW);
-      this.field("routine").focus();
+      this.field("opened").focus();
     });
   }
 
