@@ -64,13 +64,15 @@ def _carry_out(plan: "Plan", library: Path | None, model: "fsct.Model") -> None:
 
     opened = library_for(list(plan.files), library, model)
     taught, unreadable = False, plan.unreadable
-    # All poses share the cores, while the bar is drawn anew after each pose's line.
+    # All poses share the cores, while the bar is drawn anew after each pose's lines.
     with closing(shots.from_files(model, plan, lambda share: move(share))) as files:
         for paths in plan.files.values():
             own, report = islice(files, len(paths)), Report()
+            left_out = []
             with bar("Teaching") as move:
                 while batch := list(islice(own, _BATCH)):
-                    _name_left_out(_store(batch, report, opened))
+                    left_out += _store(batch, report, opened)
+            _name_left_out(left_out)
             for pose, added in report.added.items():
                 typer.echo(outcome(opened(), pose, added))
                 taught = True
