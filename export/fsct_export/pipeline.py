@@ -13,7 +13,7 @@ from fsct.system.paths import expanded
 from fsct_export import poses
 from fsct_export.copying import copy_bundle, remove_graph
 from fsct_export.destination import replacing_folder
-from fsct_export.options import Options, Target  # noqa: F401
+from fsct_export.options import Options
 from fsct_export.precision import agreement
 from fsct_export.source import default_source, require_usable, same_model
 from fsct_export.targets import tensorrt
@@ -106,10 +106,7 @@ def _write_bundle(
     extras.require("export")
     from fsct_export.precision import conversion
 
-    # A mobile model is saved with its constants folded, which would undo the saving,
-    # and TensorRT has its own form for eight-bit weights.
-    foldable = options.target in ("onnx", "web")
-    return conversion.convert(source, draft, options.precision, data, foldable=foldable)
+    return conversion.convert(source, draft, options.precision, options.target, data)
 
 
 def _what_is_gone(earlier: Path, draft: Path) -> list[str]:

@@ -85,6 +85,3 @@ def _labels(model: fsct.Model, shots: Vectors, queries: Vectors) -> list[int]:
         best = predict(model, support.values(), np.stack(list(found.values()))).labels
         labels[list(found)] = np.take(list(support), best)
     return labels.tolist()
-
-
-Answers = OneShotLabels

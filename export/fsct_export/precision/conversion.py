@@ -7,13 +7,14 @@ from pathlib import Path
 import onnx
 
 import fsct
-from fsct.bundle import checks
-from fsct.bundle.checks import Arrays, MismatchError
+from fsct.bundle.checks import MismatchError
 from fsct.bundle.manifest import Manifest, Precision, fingerprint_of
 from fsct_export.copying import copy_bundle
-from fsct_export.precision import agreement, float16, int8
+from fsct_export.options import Target
+from fsct_export.precision import agreement, float16
 from fsct_export.precision.agreement import Classes, OneShotLabels
 from fsct_export.precision.calibration_inputs import record_inputs
+from fsct_export.precision.int8 import CPU_TARGETS, WEIGHTS_ONLY, Int8Converter
 
 MIN_FP16_AGREEMENT = 99.5  # per cent of labels that stay the same
 MAX_ACCURACY_LOSS = 1.0  # percentage points
@@ -25,12 +26,9 @@ Converter = Callable[[str, onnx.ModelProto], onnx.ModelProto]  # takes a graph's
 
 
 def convert(
-    source: Path, folder: Path, precision: Precision, data: Classes | None, *, foldable: bool
+    source: Path, folder: Path, precision: Precision, target: Target, data: Classes | None
 ) -> list[str]:
-    """Write the bundle at `source` to `folder` in another precision. Returns notes for the user.
-
-    `foldable` is as in `int8.quantise_weights`.
-    """
+    """Write the bundle at `source` to `folder` in another precision. Returns notes for the user."""
     original = fsct.load(source)
     baseline = None
     if data and agreement.can_compare(data):
@@ -45,21 +43,17 @@ def convert(
     if precision == "fp16":
         return ["the networks compute in fp16", write(lambda _, model: float16.convert(model))]
 
-    inputs = record_inputs(source, data or agreement.drawn_classes())
+    int8 = Int8Converter(source, target, record_inputs(source, data or agreement.drawn_classes()))
     notes = []
-    # Eight-bit activations move landmarks by several pixels, so a pose model never gets them.
-    if baseline and not original.manifest.finds_people:
+    # Only the user's own pictures can show that an image backbone bears eight-bit activations.
+    with_activations = target in CPU_TARGETS if original.manifest.finds_people else bool(baseline)
+    if with_activations:
         try:
-            comparison = write(lambda graph, model: _fully_quantised(model, inputs[graph]))
-            # The pipeline replays the checks too, but by then it is too late to fall back.
-            checks.replay(checks.read(folder), fsct.load(folder).bundle.run, precision)
-            return ["weights and activations are int8", comparison]
+            comparison = write(int8.with_activations)
+            return [int8.summary(), comparison]
         except MismatchError as error:
             notes.append(f"int8 activations were tried and dropped, since {error}")
-    comparison = write(
-        lambda graph, model: int8.quantise_weights(model, inputs[graph], foldable=foldable)
-    )
-    return [*notes, "weights are int8, and arithmetic stays fp32", comparison]
+    return [*notes, WEIGHTS_ONLY, write(int8.weights_only)]
 
 
 @dataclass(frozen=True)
@@ -84,10 +78,6 @@ class _Baseline:
         if self.labels.accuracy - labels.accuracy > max(MAX_ACCURACY_LOSS, one_picture):
             raise MismatchError(f"{summary}; {precision} may lose {MAX_ACCURACY_LOSS:g} point")
         return summary
-
-
-def _fully_quantised(model: onnx.ModelProto, inputs: list[Arrays]) -> onnx.ModelProto:
-    return int8.quantise_weights(int8.quantise_activations(model, inputs), [], foldable=False)
 
 
 def _write_converted(

@@ -16,14 +16,21 @@ def network_nodes(graph: onnx.GraphProto) -> set[int]:
 
     In an image encoder, which has no landmarks to decode, the network ends at the embedding.
     """
-    nodes = list(enumerate(graph.node))
-    convolutions = {i: node.output[0] for i, node in nodes if node.op_type == "Conv"}
+    convolutions = {i for i, node in enumerate(graph.node) if node.op_type == "Conv"}
     outputs = {output.name for output in graph.output}
     is_image_encoder = "embedding" in outputs and "landmarks" not in outputs
-    ends = ["embedding"] if is_image_encoder else convolutions.values()
-    downstream = _reachable(convolutions.values(), ((i, n.input, n.output) for i, n in nodes))
-    upstream = _reachable(ends, ((i, n.output, n.input) for i, n in reversed(nodes)))
-    return upstream & (downstream | convolutions.keys())
+    return nodes_between(graph, convolutions, ["embedding"] if is_image_encoder else None)
+
+
+def nodes_between(
+    graph: onnx.GraphProto, layers: set[int], ends: list[str] | None = None
+) -> set[int]:
+    """Those layers, and the nodes on any path from one to another, or else to the values `ends`."""
+    nodes = list(enumerate(graph.node))
+    outputs = [graph.node[i].output[0] for i in layers]
+    downstream = _reachable(outputs, ((i, n.input, n.output) for i, n in nodes))
+    upstream = _reachable(ends or outputs, ((i, n.output, n.input) for i, n in reversed(nodes)))
+    return upstream & (downstream | layers)
 
 
 def _reachable(starts: Iterable[str], edges: Iterable[Edge]) -> set[int]:

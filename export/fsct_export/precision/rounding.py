@@ -10,24 +10,23 @@ import onnx
 from fsct.bundle.checks import Arrays
 from fsct.bundle.devices.providers import runtime
 
-MAX_INTEGER = 127
 _CELLS_PER_MAP = 1024  # sampled from a feature map, for each calibration input
 _BATCH = 8  # calibration inputs
 _DAMPING = 0.01  # of the moments' mean diagonal, as in the paper
 
 
-def scales_of(weights: np.ndarray) -> np.ndarray:
-    """One for each output channel, (outputs, 1). Float16 holds them exactly."""
-    scales = (np.abs(weights).max(1, keepdims=True) / MAX_INTEGER).astype(np.float16)
+def scales_of(weights: np.ndarray, limit: int) -> np.ndarray:
+    """One for each output channel, (outputs, 1), for integers up to `limit`. Float16 holds them."""
+    scales = (np.abs(weights).max(1, keepdims=True) / limit).astype(np.float16)
     return np.maximum(scales, np.finfo(np.float16).smallest_subnormal).astype(np.float32)
 
 
-def nearest(weights: np.ndarray, scales: np.ndarray) -> np.ndarray:
-    return (weights / scales).round().clip(-MAX_INTEGER, MAX_INTEGER).astype(np.int8)
+def nearest(weights: np.ndarray, scales: np.ndarray, limit: int) -> np.ndarray:
+    return (weights / scales).round().clip(-limit, limit).astype(np.int8)
 
 
 def gptq(
-    weights: np.ndarray, scales: np.ndarray, moments: np.ndarray
+    weights: np.ndarray, scales: np.ndarray, limit: int, moments: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """The integers, and what to add to the bias. Zeros stay, so that the file compresses well."""
     damping = _DAMPING * np.mean(moments.diagonal()) * np.eye(len(moments))
@@ -35,7 +34,7 @@ def gptq(
     columns = np.vstack([weights.T, np.zeros(len(weights))])
     integers = np.empty(weights.shape, np.int8)
     for i in range(weights.shape[1]):
-        integers[:, i] = nearest(columns[i], scales[:, 0]) * (weights[:, i] != 0)
+        integers[:, i] = nearest(columns[i], scales[:, 0], limit) * (weights[:, i] != 0)
         error = (columns[i] - integers[:, i] * scales[:, 0]) / cholesky[i, i]
         columns[i + 1 :] -= np.outer(cholesky[i, i + 1 :], error)
     return integers, columns[-1].astype(np.float32)

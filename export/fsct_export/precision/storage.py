@@ -41,7 +41,7 @@ def store_as_int8(
     graph: onnx.GraphProto, name: str, integers: np.ndarray, scales: np.ndarray, axis: int
 ) -> list[onnx.NodeProto]:
     """Weights that keep eight bits in memory too. Returns the nodes that compute `name`."""
-    inputs = [_add_constant(graph, integers), _add_constant(graph, scales)]
+    inputs = [add_constant(graph, integers), add_constant(graph, scales)]
     return [helper.make_node("DequantizeLinear", inputs, [name], axis=axis)]
 
 
@@ -50,15 +50,19 @@ def store_as_foldable_int8(
 ) -> list[onnx.NodeProto]:
     """The same in plain arithmetic, which runtimes fold into float weights on loading."""
     # TensorRT takes signed bytes only as the input of DequantizeLinear.
-    unsigned = _add_constant(graph, (integers.astype(np.int16) + _UINT8_OFFSET).astype(np.uint8))
-    offset = _add_constant(graph, np.array(_UINT8_OFFSET, np.float32))
-    scale = _add_constant(graph, scales.reshape(-1, *[1] * (integers.ndim - 1 - axis)))
+    unsigned = add_constant(graph, (integers.astype(np.int16) + _UINT8_OFFSET).astype(np.uint8))
+    offset = add_constant(graph, np.array(_UINT8_OFFSET, np.float32))
+    scale = add_constant(graph, scales.reshape(-1, *[1] * (integers.ndim - 1 - axis)))
     floats, signed = f"{unsigned}.float", f"{unsigned}.signed"
     return [
         helper.make_node("Cast", [unsigned], [floats], to=TensorProto.FLOAT),
         helper.make_node("Sub", [floats, offset], [signed]),
         helper.make_node("Mul", [signed, scale], [name]),
     ]
+
+
+def assign(tensor: onnx.TensorProto, values: np.ndarray) -> None:
+    tensor.CopyFrom(numpy_helper.from_array(values.astype(np.float32), tensor.name))
 
 
 def replace_nodes(graph: onnx.GraphProto, nodes: list[onnx.NodeProto]) -> None:
@@ -73,7 +77,7 @@ def remove_weights(graph: onnx.GraphProto, names: Container[str]) -> None:
             del graph.initializer[i]
 
 
-def _add_constant(graph: onnx.GraphProto, array: np.ndarray) -> str:
+def add_constant(graph: onnx.GraphProto, array: np.ndarray) -> str:
     name = f"q{len(graph.initializer)}"
     graph.initializer.append(numpy_helper.from_array(array, name))
     return name

@@ -10,6 +10,7 @@ from fsct.bundle.manifest import Manifest
 
 OPERATORS = "required_operators.config"
 REPORT = "usability.txt"
+_X86_ONLY = ["NchwcTransformer"]
 
 
 def convert(folder: Path) -> list[str]:
@@ -17,14 +18,19 @@ def convert(folder: Path) -> list[str]:
     from onnxruntime.tools.ort_format_model import create_config_from_models
 
     _write_report(folder, manifest)
+    # Above the basic level, nodes are fused into CPU kernels that NNAPI and CoreML cannot take.
+    # But without that, int8 is computed in floats.
+    levels = onnxruntime.GraphOptimizationLevel
+    level = levels.ORT_ENABLE_ALL if manifest.precision == "int8" else levels.ORT_ENABLE_BASIC
     files = {graph: f"{graph}.ort" for graph in manifest.graphs}
     for graph, file in manifest.graphs.items():
         options = onnxruntime.SessionOptions()
-        # Higher levels fuse nodes into kernels of this CPU, which NNAPI and CoreML cannot take.
-        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
+        options.graph_optimization_level = level
         options.optimized_model_filepath = str(folder / files[graph])
         options.log_severity_level = 3
-        onnxruntime.InferenceSession(folder / file, options, ["CPUExecutionProvider"])
+        onnxruntime.InferenceSession(
+            folder / file, options, ["CPUExecutionProvider"], disabled_optimizers=_X86_ONLY
+        )
         (folder / file).unlink()
     replace(manifest, graphs=files).write(folder)
     path = folder / OPERATORS

@@ -78,7 +78,10 @@ def build(folder: Path, manifest: Manifest, graph: str, *, for_this_gpu: bool = 
     network = builder.create_network(1 << int(trt.NetworkDefinitionCreationFlag.STRONGLY_TYPED))
     parser = trt.OnnxParser(network, logger())
     if not parser.parse(path.read_bytes()):
-        raise DeviceError(f"TensorRT cannot read {path.name}: {parser.get_error(0).desc()}")
+        cause = parser.get_error(0).desc()
+        if manifest.precision == "int8":
+            cause += ". For int8, export an fp32 bundle with --target tensorrt --precision int8"
+        raise DeviceError(f"TensorRT cannot read {path.name}: {cause}")
     config, profile = builder.create_builder_config(), builder.create_optimization_profile()
     if manifest.precision == "fp32":
         config.clear_flag(trt.BuilderFlag.TF32)
