@@ -73,7 +73,8 @@ class Manifest:
     def read(cls, folder: Path) -> "Manifest":
         document = _read_document(folder)
         _require_valid(document, folder / MANIFEST)
-        values = _only_fields(document, cls) | {"original": document}
+        values = _only_fields(document, cls)
+        values["original"] = document
         values["graphs"] = {k: file for k, file in document["graphs"].items() if k in INPUTS}
         for name, section in _SECTIONS.items():
             if document.get(name) is not None:

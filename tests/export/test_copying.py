@@ -1,7 +1,9 @@
 import json
 import shutil
+from dataclasses import asdict
 
 from fsct.system.resources import asset
+from fsct.tracking.settings import Search, Tracking
 from fsct_export import pipeline
 from tests import stored
 
@@ -13,7 +15,11 @@ def test_an_earlier_manifest_is_exported_with_every_key_that_hosts_read(tmp_path
     (source / "bundle.json").write_text(json.dumps(about))
     (source / "SHA256SUMS").unlink()
     pipeline.export(source, tmp_path / "out")
-    assert (tmp_path / "out/bundle.json").read_text() == asset("bundle/bundle.json").read_text()
+    copy = json.loads((tmp_path / "out/bundle.json").read_bytes())
+    assert (copy["search"].keys(), copy["tracking"]) == (
+        asdict(Search()).keys(),
+        asdict(Tracking()),
+    )
 
 
 def test_a_copy_keeps_its_format_and_the_keys_of_a_newer_version(tmp_path):

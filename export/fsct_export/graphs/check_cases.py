@@ -49,7 +49,7 @@ def _inputs(model: FewShotModel) -> Iterator[Arrays]:
         yield {
             "image": image,
             "roi": roi,
-            "rois": np.stack([roi + np.float32([shift, 0, 0, 0]) for shift in range(people)]),
+            "rois": np.array([[roi[0] + shift, *roi[1:]] for shift in range(people)], np.float32),
             "reference": _thumbnail_beside(image, roi),
             "angle": np.array(0.2 * i, np.float32),
             "landmarks": mannequin.body(stances[i], scene=scene),
