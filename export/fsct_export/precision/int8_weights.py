@@ -16,6 +16,8 @@ _MIN_WEIGHTS = 1024
 # An output channel's largest weight over its median. BlazePose's last layer has 150, and alone
 # caused four fifths of the landmarks' error.
 _MAX_OUTLIER_RATIO = 30
+# BlazePose's last layer for 3D landmarks. In int8 it alone made their error 20 times as large.
+_METRES_LAYER = ".metres."
 
 Layers = dict[str, onnx.NodeProto]  # by the name of their weights
 
@@ -73,7 +75,7 @@ def round_layers(
 def _is_worth_quantising(node: onnx.NodeProto, weights: dict[str, onnx.TensorProto]) -> bool:
     """First and depthwise layers are small and lose the most, as do layers with outliers."""
     tensor = weights.get(node.input[1]) if node.op_type in WEIGHTED_OPERATORS else None
-    if tensor is None or tensor.data_type != TensorProto.FLOAT:
+    if tensor is None or tensor.data_type != TensorProto.FLOAT or _METRES_LAYER in tensor.name:
         return False
     if math.prod(tensor.dims) < _MIN_WEIGHTS or min(tensor.dims[:2]) <= 3:
         return False
