@@ -4,6 +4,7 @@ Its weights get seven bits, since eight overflow on x86 processors without VNNI.
 """
 
 import logging
+import re
 import tempfile
 from collections.abc import Iterable
 from pathlib import Path
@@ -20,6 +21,8 @@ from fsct_export.precision.networks import network_nodes, nodes_between
 _MAX_INTEGER = 63
 _TRUNK = ".trunk."  # in the names of weights, as core's BlazePose modules give them
 _HEAD_START = ".head.0."  # the rest of the head has maps too small to gain, and loses the most
+# The full network's first layers. In int8 they double the error of the landmarks' depth.
+_SENSITIVE = re.compile(r"\.full\.trunk\.(stem|blocks\.[0-3])\.")
 _DEPTHWISE_MULTIPLE = 16  # of channels; onnxruntime has no fast int8 kernel for other widths
 
 
@@ -44,6 +47,7 @@ def quantise_trunk(
         i
         for i, node in enumerate(graph.node)
         if node.op_type == "Conv" and _gains_speed(weights[node.input[1]])
+        if not _SENSITIVE.search(node.input[1])
     }
     layers = {graph.node[i].input[1]: graph.node[i] for i in sorted(indices)}
     overrides = {}
