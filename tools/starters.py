@@ -13,10 +13,11 @@ import numpy as np
 import typer
 
 import fsct
-from fsct import files, mannequin
+from fsct import mannequin
 from fsct.coaching import limbs
 from fsct.coaching.routines.routine import Poses, Step, library_of, write_poses
 from fsct.mannequin import STANCES, Person
+from fsct.media.folders import scan
 
 EXAMPLES = 6
 _TYPICAL = (
@@ -97,7 +98,7 @@ def main(photos: Path) -> None:
     unused = []
     for row in rows:
         if name := row["folder"]:
-            found = files.walk(folders[name])
+            found = scan(folders[name]).files
             poses[row["english"]] = from_photos(model, found[::2])
             unused += [(folders[name].parent.name, row["english"], photo) for photo in found[1::2]]
         else:

@@ -17,8 +17,11 @@ from fsct.library.recogniser import Recogniser
 from fsct.library.tables import MAX_POSES
 from fsct.model import Model
 from fsct.system.paths import expanded, replacing
+from fsct.system.resources import asset
 
 FORMAT = 1
+# Earlier default bundles that have the present one's full network, embedding and prototype rule.
+_EARLIER_DEFAULTS = ("f82355c9cd98b159",)
 
 
 class ExportedPoses(Recogniser):
@@ -41,10 +44,16 @@ class ExportedPoses(Recogniser):
         return self._table
 
 
+def _fits(fingerprint: str, manifest: Manifest) -> bool:
+    if fingerprint in _EARLIER_DEFAULTS:
+        return manifest.fingerprint in (fingerprint, Manifest.read(asset("bundle")).fingerprint)
+    return fingerprint == manifest.fingerprint
+
+
 def _rows_by_pose(document: Any, manifest: Manifest) -> dict[str, np.ndarray]:
     if document["fsct_poses"] != FORMAT:
         raise LibraryError("It was written by a newer fsct; upgrade fsct to open it.")
-    if document["fingerprint"] != manifest.fingerprint:
+    if not _fits(document["fingerprint"], manifest):
         raise LibraryError(
             f"It belongs to bundle {document['fingerprint']}, not to {manifest.fingerprint}."
             " Export the library again with this model."

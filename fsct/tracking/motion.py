@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fsct.tracking import regions
 from fsct.tracking.networks import Networks
 from fsct.tracking.settings import THUMBNAIL, Tracking
 
@@ -14,14 +13,18 @@ _BLANK = np.zeros((THUMBNAIL, THUMBNAIL), np.float32)
 
 
 class Movement(NamedTuple):
-    """`shift` is a region before and after the camera's shake, or None if something moved."""
+    """Either the camera's `shift`, as a region before and after it, or `where` something moved."""
 
-    shift: tuple[np.ndarray, np.ndarray] | None
-    cut: bool  # whether much of the region shows something else
+    shift: tuple[np.ndarray, np.ndarray] | None = None
+    where: np.ndarray | None = None
+    cut: bool = False  # whether much of the region shows something else
 
 
 class MotionGate:
     """Compares each frame with the last one in which something moved."""
+
+    _roi: np.ndarray
+    _reference: np.ndarray
 
     def __init__(
         self, networks: Networks, settings: Tracking, pixels: np.ndarray, roi: np.ndarray
@@ -31,12 +34,12 @@ class MotionGate:
 
     def update(self, pixels: np.ndarray) -> Movement:
         if (motion := self._networks.motion(pixels, self._roi, self._reference)) is None:
-            return Movement(None, cut=False)
+            return Movement(where=self._roi[:2])  # an older bundle cannot tell
         if motion.movement < self._settings.still:
             before, self._roi = self._roi, motion.next_roi
-            return Movement((before, self._roi), cut=False)
+            return Movement(shift=(before, self._roi))
         self._reference = motion.thumbnail
-        return Movement(None, cut=motion.replaced > self._settings.cut)
+        return Movement(where=motion.where, cut=motion.replaced > self._settings.cut)
 
     def centre_on(self, pixels: np.ndarray, roi: np.ndarray) -> None:
         if math.dist(roi[:3], self._roi[:3]) > _DRIFT * roi[2]:
@@ -47,6 +50,8 @@ class MotionGate:
         self._roi, self._reference = roi, motion.thumbnail if motion else _BLANK
 
 
-def is_cut(networks: Networks, settings: Tracking, before: np.ndarray, now: np.ndarray) -> bool:
-    """Whether two frames show different scenes."""
-    return MotionGate(networks, settings, before, regions.whole(before)).update(now).cut
+def movement_between(
+    networks: Networks, settings: Tracking, before: np.ndarray, now: np.ndarray, roi: np.ndarray
+) -> Movement:
+    """In a region of two frames."""
+    return MotionGate(networks, settings, before, roi).update(now)

@@ -19,6 +19,7 @@ class Motion(NamedTuple):
     thumbnail: np.ndarray
     next_roi: np.ndarray
     movement: float
+    where: np.ndarray
     replaced: float
 
 
@@ -66,8 +67,12 @@ class Networks:
         inner = part.inward(roi)
         seen = self._bundle.run("motion", image=part.pixels, roi=inner, reference=reference)
         # As a change to `roi`, so that a region that has not moved stays exactly as it was.
-        next_roi = roi + (seen["next_roi"] - inner) * np.float32([part.factor, part.factor, 0, 1])
-        return Motion(seen["thumbnail"], next_roi, float(seen["movement"]), float(seen["replaced"]))
+        next_roi = roi + (seen["next_roi"] - inner) * np.array(
+            [part.factor, part.factor, 0, 1], "f"
+        )
+        where = seen["where"] * part.factor + part.origin
+        movement, replaced = float(seen["movement"]), float(seen["replaced"])
+        return Motion(seen["thumbnail"], next_roi, movement, where, replaced)
 
     def scored(self, seen: Sighting, rows: np.ndarray) -> Sighting:
         answer = self._bundle.run("score", embeddings=seen.embedding[None], prototypes=rows)

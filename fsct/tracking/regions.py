@@ -46,6 +46,18 @@ def window(pixels: np.ndarray, place: Sequence[float], share: float) -> np.ndarr
     return np.array([x, y, side, 0], np.float32)
 
 
+def around(pixels: np.ndarray, point: np.ndarray, share: float) -> np.ndarray:
+    """A region in the picture, as near `point` as can be, with a `share` of its shorter side."""
+    height, width = pixels.shape[:2]
+    half = share * min(height, width) / 2
+    x, y = np.clip(point, half, [width - half, height - half])
+    return np.array([x, y, 2 * half, 0], np.float32)
+
+
+def turned(roi: np.ndarray, degrees: float) -> np.ndarray:
+    return roi + np.array([0, 0, 0, math.radians(degrees)], np.float32)
+
+
 def square(pixels: np.ndarray) -> np.ndarray:
     """The largest region in the middle of the picture: what an image backbone classifies."""
     roi = whole(pixels)
@@ -82,8 +94,8 @@ def cut_all(pixels: np.ndarray, rois: Sequence[np.ndarray], size: int) -> Cutout
     centres, sides = np.array(rois)[:, :2], np.array(rois)[:, 2:3]
     start, end = (centres - sides / math.sqrt(2)).min(0), (centres + sides / math.sqrt(2)).max(0)
     side = (end - start).max()
-    around = np.array([*(start + end) / 2, side, 0])
-    return cut(pixels, around, round(size * side / sides.min()), rough=True)
+    enclosing = np.array([*(start + end) / 2, side, 0])
+    return cut(pixels, enclosing, round(size * side / sides.min()), rough=True)
 
 
 def _span(centre: float, reach: float, length: int) -> tuple[int, int]:

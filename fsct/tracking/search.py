@@ -13,6 +13,7 @@ from fsct.tracking.settings import Search
 from fsct.tracking.sighting import Sighting
 
 _COVER = 0.06  # of a known person's side: how far around each landmark they are painted over
+_CLEARLY = 1.1  # times the least presence of a person
 
 
 class Start(NamedTuple):
@@ -31,6 +32,11 @@ def starts_of(pixels: np.ndarray, settings: Search) -> list[Start]:
         *(Start(region, detector=False) for region in turned),
         *(Start(region, detector=True) for region in turned[1:] + closer[1:]),
     ]
+
+
+def starts_around(pixels: np.ndarray, point: np.ndarray, settings: Search) -> list[Start]:
+    """For someone near or far, who has moved at that point."""
+    return [Start(regions.around(pixels, point, s), detector=True) for s in (1, settings.zoom)]
 
 
 def find_person(networks: Networks, pixels: np.ndarray) -> Sighting | None:
@@ -62,10 +68,11 @@ class PersonSearch:
     ) -> None:
         self._networks, self._settings = networks, networks.search
         self._pixels, self._known = pixels, known
-        self._covered = _without(known, pixels)
+        self._covered = covered(pixels, known)
         self._studies = studies or self._settings.studies
         self._sightings = [first] if first else []  # the best first
         self._slack = 0.0
+        self._agreed = False  # whether both networks see the best one alike
 
     def run(self, starts: Iterable[Start]) -> Sighting | None:
         for start in self._with_turns(starts):
@@ -83,35 +90,44 @@ class PersonSearch:
             if self._sightings:
                 roi = self._sightings[0].next_roi
                 for angle in self._settings.degrees[1:]:
-                    yield Start(roi + np.float32([0, 0, 0, math.radians(angle)]), detector=False)
+                    yield Start(regions.turned(roi, angle), detector=False)
                 break
         yield from remaining
 
     def _try(self, start: Start) -> None:
-        roi, confidence = self._propose(start)
+        roi, confidence, fast = self._propose(start)
         for _ in range(self._studies):
             if self._is_done() or not self._is_promising(confidence):
                 return
             seen = self._networks.full(self._pixels, roi)
             if any(map(seen.overlaps, self._known)):
                 return
-            self._sightings.append(seen)
-            self._sightings.sort(key=self._merit, reverse=True)
+            self._add(seen, fast)
+            if seen.doubt < self._settings.doubt / 2:  # another run would see the same region
+                return
             roi, confidence = seen.next_roi, seen.presence
 
-    def _propose(self, start: Start) -> tuple[np.ndarray, float]:
-        """A region for the full network, and the confidence that someone is in it."""
-        roi, confidence, runs = start.region, 1.0, self._settings.refinements
+    def _propose(self, start: Start) -> tuple[np.ndarray, float, Sighting | None]:
+        """A region for the full network, the confidence in it, and what the fast one saw there."""
+        settings, roi = self._settings, start.region
         if start.detector:
             roi, confidence = self._networks.detect(self._covered, roi)
-        for _ in range(runs if start.detector else runs + 1):
-            if confidence < self._settings.confidence:
-                break
-            seen = self._networks.fast(self._covered, roi)
-            roi, confidence = seen.next_roi, seen.presence
-            if seen.doubt <= self._settings.fitted:
-                break
-        return roi, confidence
+            # A very weak detection is worth refining only in a photo with nobody found yet.
+            weak = confidence < settings.confidence and bool(self._sightings or self._known)
+            if weak or confidence >= settings.trusted or not settings.refinements:
+                return roi, confidence, None
+        fast = self._networks.fast(self._covered, roi)
+        for _ in range(settings.refinements - 1):
+            if fast.doubt > settings.fitted and fast.presence >= 2 * settings.confidence:
+                fast = self._networks.fast(self._covered, fast.next_roi)
+        dismissed = settings.refinements and not self._networks.is_person(fast)
+        return fast.next_roi, 0 if dismissed else fast.presence, fast
+
+    def _add(self, seen: Sighting, fast: Sighting | None) -> None:
+        self._sightings.append(seen)
+        self._sightings.sort(key=self._merit, reverse=True)
+        if fast and seen is self._sightings[0] and self._networks.is_person(seen, _CLEARLY):
+            self._agreed = seen.joint_distances(fast).mean() < self._settings.agreement
 
     def _is_promising(self, confidence: float) -> bool:
         best = self._sightings[0].presence if self._sightings else 0
@@ -119,18 +135,20 @@ class PersonSearch:
 
     def _is_done(self) -> bool:
         best = self._sightings[:1]
-        return any(is_sure(seen, self._pixels, self._settings, self._slack) for seen in best)
+        return self._agreed or any(
+            is_sure(s, self._pixels, self._settings, self._slack) for s in best
+        )
 
     def _merit(self, seen: Sighting) -> float:
         return seen.presence - self._settings.doubt_weight * seen.doubt
 
 
-def _without(people: Sequence[Sighting], pixels: np.ndarray) -> np.ndarray:
+def covered(pixels: np.ndarray, people: Sequence[Sighting], reach: float = _COVER) -> np.ndarray:
     """The picture with these people painted grey, so that the next one is the most prominent."""
-    covered = pixels.copy() if people else pixels
+    painted = pixels.copy() if people else pixels
     for seen in people:
-        reach = _COVER * seen.side
+        margin = reach * seen.side
         for point in seen.body[:, PIXELS]:
-            left, top, right, bottom = np.maximum([*point - reach, *point + reach], 0).astype(int)
-            covered[top:bottom, left:right] = 128
-    return covered
+            left, top, right, bottom = np.maximum([*point - margin, *point + margin], 0).astype(int)
+            painted[top:bottom, left:right] = 128
+    return painted

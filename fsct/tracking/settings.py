@@ -18,15 +18,17 @@ class Search:
     # A small person is looked for in windows of this size, at these places; see `regions.window`.
     zoom: float = 0.6
     windows: tuple[tuple[float, float], ...] = ((0.5, 0.5), (0, 1), (1, 1), (0, 0), (1, 0))
-    refinements: int = 0  # the most runs of the fast network that fit a region first
-    fitted: float = 0.1  # they stop at this doubt
+    trusted: float = 0.9  # the detector's confidence at which its region is taken as it is
+    refinements: int = 0  # any other gets up to so many runs of the fast network,
+    fitted: float = 0.1  # until its doubt is this or less
     confidence: float = 0.15  # the least that a region needs to get a run of the full network
     rival: float = 0.8  # it also needs this share of the best presence so far
     studies: int = 6  # the most runs of the full network from one start
     presence: float = 0.5  # the least that counts as a person
     sure: float = 0.68  # the search stops at this presence or more,
     doubt: float = 0.05  # and this doubt or less; half of it for a small person
-    easing: float = 0.005  # each start that has been tried loosens those two bounds this far
+    agreement: float = 0.03  # or once the two networks' joints are this near each other
+    easing: float = 0.005  # each start that has been tried loosens `sure` and `doubt` this far
     doubt_weight: float = 1.0  # the best sighting has the most presence - weight x doubt
 
 
@@ -44,12 +46,13 @@ class Tracking:
 
     # Following them.
     cut: float = 0.4  # a region of which more is `replaced` shows another scene
-    still: float = 0.01  # with less movement than this, no network runs
+    still: float = 0.012  # with less movement than this, no network runs
     study_gap: float = 2.0  # between runs of the full network
     unsure_gap: float = 0.25  # the same, while the fast network's presence is under `sure`
-    sure: float = 0.9
+    sure: float = 0.8
     jump: float = 0.06  # more doubt than this, and the full network checks at once
     agreement: float = 0.04  # the networks disagree where their joints are further apart
+    leap: float = 0.12  # a joint that goes further in one frame is checked at once
     leniency: float = 0.7  # they are followed until presence falls to this share of the least
     move: float = 0.45  # an embedding that has gone this far shows another pose
     stillness: float = 0.2  # once a pose is held so long, the full network has a say in it

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fsct.skeleton import MAIN_JOINTS, PIXELS, SWAPPED
+from fsct.skeleton import MAIN_JOINTS, METRES, PIXELS, SWAPPED
 
 _SAME_PLACE = 0.12  # of a region's side; two people's torsos are further apart
 _SAME_JOINT = 0.05  # of a region's side
@@ -26,21 +26,29 @@ class Sighting:
 
     @property
     def side(self) -> float:
-        """The person's size in pixels, whatever their pose: that of the region that fits them."""
+        """Of the region that fits the person, in pixels."""
         return float(self.next_roi[2])
+
+    @property
+    def scale(self) -> float:
+        """Pixels to a metre of the body. Unlike `side`, it does not change with the pose."""
+        joints = self.body[MAIN_JOINTS]
+        pixels, metres = joints[:, PIXELS], joints[:, METRES][:, :2]
+        return math.sqrt(pixels.var(0).sum() / (metres.var(0).sum() + 1e-6))
 
     def distance(self, other: "Sighting") -> float:
         """Between the two people's hips, as a share of this one's side."""
         return math.dist(self.next_roi[:2], other.next_roi[:2]) / self.side
 
-    def joint_distance(self, other: "Sighting") -> float:
-        """The mean distance between their joints, as a share of this one's side.
+    def joint_distances(self, other: "Sighting") -> np.ndarray:
+        """From each main joint to the other's, as a share of this one's side.
 
         Left and right may be swapped, since the networks often mistake them from the side.
         """
         own = self.body[MAIN_JOINTS, PIXELS]
         theirs = other.body[[MAIN_JOINTS, _MIRRORED_JOINTS], PIXELS]
-        return float(np.linalg.norm(theirs - own, axis=2).mean(1).min()) / self.side
+        gaps = np.linalg.norm(theirs - own, axis=2)
+        return gaps[gaps.sum(1).argmin()] / self.side
 
     def is_at(self, other: "Sighting") -> bool:
         """Whether both show one person, though perhaps not in the same way."""

@@ -1,7 +1,7 @@
 """One person, from frame to frame. The fast network follows them, and the full one checks it."""
 
-from dataclasses import replace
-from enum import Enum, auto
+from dataclasses import dataclass, replace
+from enum import Enum, IntEnum, auto
 from typing import NamedTuple
 
 import numpy as np
@@ -30,16 +30,41 @@ class State(Enum):
     LOST = auto()  # nobody is in the region
 
 
+class Alarm(IntEnum):
+    """The worst that has happened since the last check. The worse, the sooner the next."""
+
+    NONE = auto()
+    MOVED = auto()
+    UNSURE = auto()  # the fast network's presence is low
+    JUMPED = auto()  # the region no longer fits, or the video was cut
+    FAILED = auto()  # the fast network has lost a limb, or the whole person
+
+
 class Check(NamedTuple):
-    """What both networks saw in one frame."""
+    """What both networks saw when the full one last ran."""
 
     full: Sighting
     fast: Sighting
     seconds: float
 
 
+@dataclass
+class Pose:
+    """The pose that the fast network has been seeing, taught or not."""
+
+    embedding: np.ndarray
+    since: float
+    checked: bool = False
+
+
 class Track:
-    """`seen` is the person as they should be shown. It is stale once the state is LOST."""
+    state: State
+    seen: Sighting  # the person as they should be shown; stale once they are LOST
+    checked: bool  # whether the full network has vouched for this frame
+    _fast: Sighting
+    _last: Check
+    _pose: Pose
+    _alarm: Alarm
 
     def __init__(
         self, networks: Networks, settings: Tracking, frame: Frame, found: Sighting
@@ -50,6 +75,11 @@ class Track:
         self.has_moved = False  # a picture on the wall never does
         self.seen = found
         self.restart(frame, found)
+
+    @property
+    def full(self) -> Sighting:
+        """The full network's last sighting."""
+        return self._last.full
 
     def restart(self, frame: Frame, found: Sighting) -> None:
         """Go on from what a search has found."""
@@ -68,87 +98,91 @@ class Track:
         if frame.table.revision != self._revision:
             self._score_again(frame.table)
         movement = self._gate.update(frame.pixels)
-        self._moving = movement.shift is None
-        self._jumped |= movement.cut
         if movement.shift:
             self._move_with_camera(*movement.shift)
             return None
-        self.has_moved = self._moved_since_check = True
+        self.has_moved = True
+        self._raise(Alarm.JUMPED if movement.cut else Alarm.MOVED)
         return self.seen.next_roi if self.state is State.FAST else None
 
     def advance(self, frame: Frame, fast: Sighting | None) -> None:
         """The second half, given what the fast network saw there."""
         if fast:
+            self._raise(self._alarm_for(fast))
             self._follow(frame, fast)
         if self._check_is_due(frame.seconds):
             self._check(frame)
 
-    @property
-    def full(self) -> Sighting:
-        """The full network's last sighting."""
-        return self._last.full
+    def _raise(self, alarm: Alarm) -> None:
+        self._alarm = max(self._alarm, alarm)
+
+    def _alarm_for(self, fast: Sighting) -> Alarm:
+        leapt = fast.joint_distances(self._fast).max() > self._settings.leap
+        if leapt or not self._networks.is_person(fast):
+            return Alarm.FAILED
+        if fast.doubt > self._settings.jump:
+            return Alarm.JUMPED
+        return Alarm.UNSURE if fast.presence < self._settings.sure else Alarm.MOVED
 
     def _follow(self, frame: Frame, fast: Sighting) -> None:
-        if np.linalg.norm(fast.embedding - self._pose) > self._settings.move:
-            self._begin_pose(frame, fast)
         self._fast = fast
-        self._jumped |= fast.doubt > self._settings.jump
-        self._unsure |= fast.presence < self._settings.sure
-        shown = replace(fast, body=steadying.corrected(fast, self._last.fast, self._last.full))
-        if self._pose_is_checked:
+        if np.linalg.norm(fast.embedding - self._pose.embedding) > self._settings.move:
+            self._pose = Pose(fast.embedding, frame.seconds)
+        shown = replace(fast, body=steadying.corrected(fast, self._last.fast, self.full))
+        if self._pose.checked:
             # The mean of both logits: the full network is surer, and the fast one more recent.
             scores = np.sqrt(fast.scores * self.full.scores.astype(float))
             shown = replace(shown, scores=scores, match=(fast.match + self.full.match) / 2)
         self._show(frame, shown)
 
-    def _begin_pose(self, frame: Frame, fast: Sighting) -> None:
-        self._fast, self._pose, self._pose_since = fast, fast.embedding, frame.seconds
-        self._pose_is_checked = False
-
     def _check_is_due(self, now: float) -> bool:
-        settings, waited = self._settings, now - self._last.seconds
-        if self._moving and not (self.state is State.FAST and self._networks.is_person(self._fast)):
+        settings, alarm = self._settings, self._alarm
+        if alarm is Alarm.FAILED or (alarm >= Alarm.MOVED and self.state is not State.FAST):
             return True
-        if not self._pose_is_checked and now - self._pose_since >= settings.stillness:
+        if not self._pose.checked and now - self._pose.since >= settings.stillness:
             return True
-        if (self._jumped or self._unsure) and waited >= settings.unsure_gap:
-            return True
-        return waited >= settings.study_gap
+        waited = now - self._last.seconds
+        return waited >= settings.study_gap or (
+            alarm >= Alarm.UNSURE and waited >= settings.unsure_gap
+        )
 
     def _check(self, frame: Frame) -> None:
         """The full network has the last word, since the fast one can lock on to furniture."""
-        if not self._moved_since_check:  # it would only see the same again
+        if self._alarm is Alarm.NONE:  # it would only see the same again
             self._last, self.checked = self._last._replace(seconds=frame.seconds), True
             return
+        settings = self._settings
         full = self._networks.full(frame.pixels, self.seen.next_roi)
-        if not self._networks.is_person(full, self._settings.leniency):
+        if not self._networks.is_person(full, settings.leniency):
             self.state = State.LOST
             return
-        jumped = self._jumped or full.doubt > self._settings.jump or self.state is State.DOUBTED
+        suspect = self._alarm >= Alarm.JUMPED or full.doubt > settings.jump
+        suspect |= self.state is State.DOUBTED
         if self.state is State.FAST:
             self._compare(full)
-        elif frame.seconds - self._pose_since >= self._settings.unsure_gap:
+        elif frame.seconds - self._pose.since >= settings.unsure_gap:
             self._retry_fast(frame, full)
         else:
             self.state = State.FULL
         self._accept(frame, full)
-        disputed = self.state is State.FULL and frame.seconds - self._found_at >= _DISPUTE_GAP
-        if (jumped or disputed) and not is_sure(full, frame.pixels, self._networks.search):
+        suspect |= self.state is State.FULL and frame.seconds - self._found_at >= _DISPUTE_GAP
+        if suspect and not is_sure(full, frame.pixels, self._networks.search):
             self.state = State.DOUBTED
 
     def _retry_fast(self, frame: Frame, full: Sighting) -> None:
-        self._begin_pose(frame, self._networks.fast(frame.pixels, full.next_roi, frame.table.rows))
+        self._fast = self._networks.fast(frame.pixels, full.next_roi, frame.table.rows)
+        self._pose = Pose(self._fast.embedding, frame.seconds)
         self._compare(full)
 
     def _compare(self, full: Sighting) -> None:
-        close = full.joint_distance(self._fast) < self._settings.agreement
+        gaps = full.joint_distances(self._fast)
+        close = gaps.mean() < self._settings.agreement and gaps.max() < 2 * self._settings.leap
         self.state = State.FAST if close and self._networks.is_person(self._fast) else State.FULL
 
     def _accept(self, frame: Frame, full: Sighting) -> None:
         full = self._networks.scored(full, frame.table.rows)
-        self._last = Check(full, self._fast, frame.seconds)
-        self.checked = self._pose_is_checked = True
-        self._jumped = self._unsure = self._moved_since_check = False
+        self._last, self._alarm = Check(full, self._fast, frame.seconds), Alarm.NONE
+        self.checked = self._pose.checked = True
         self._show(frame, full)
 
     def _show(self, frame: Frame, seen: Sighting) -> None:

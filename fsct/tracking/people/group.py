@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from fsct.tracking import regions
 from fsct.tracking.motion import MotionGate
 from fsct.tracking.networks import Networks
@@ -67,7 +69,7 @@ class Group:
         self._tracks = kept
 
     def _search_around(self, frame: Frame, track: Track) -> None:
-        window = track.full.next_roi * [1, 1, 1, 0]
+        window = np.array([*track.full.next_roi[:3], 0], np.float32)
         known = [other.seen for other in self._tracks if other is not track]
         found = self._search(frame, [Start(window, detector=True)], known, track.full)
         near = found and track.full.distance(found) <= self._settings.reach

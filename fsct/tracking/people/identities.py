@@ -10,8 +10,8 @@ from fsct.tracking.sighting import Sighting
 from fsct.tracking.track import Frame
 
 _MEMORY = 4.0  # seconds out of sight, after which an id is given up
-_STRANGER = 0.35  # a match that costs more is someone new
-_DISTANCE_COST = 0.15  # for each side of a region, beside a colour distance of 0 to 1
+_OTHER_CLOTHES = 0.25  # the distance between colours in RGB, each from 0 to 1
+_DISTANCE_COST = 0.25  # for each side of a region, beside the distance between colours
 _APART = 0.5  # of a side; anyone nearer may hide the person's clothes
 _COLOUR_MEMORY = 1.0  # seconds
 _VELOCITY_MEMORY = 0.3  # seconds
@@ -40,10 +40,18 @@ class _Identity:
         self._colours, self._place, self._velocity = colours, seen.next_roi[:2], np.zeros(2)
 
     def cost(self, seen: Sighting, colours: np.ndarray, now: float) -> float:
+        """Of taking `seen` for this person. It is infinite where that must be someone else."""
         away = now - self.seen_at
         expected = self._place + self._velocity * min(away, _COASTING)
         distance = math.dist(expected, seen.next_roi[:2]) / seen.side / (1 + away)
-        return float(np.abs(colours - self._colours).mean()) + _DISTANCE_COST * distance
+        clothes = float(np.linalg.norm(colours - self._colours, axis=1).mean())
+        # Someone who turns round or steps into the light changes colour, but not place.
+        continues = distance < _APART / 2 and away < _COLOUR_MEMORY
+        return (
+            clothes + _DISTANCE_COST * distance
+            if continues or clothes < _OTHER_CLOTHES
+            else math.inf
+        )
 
     def update(self, seen: Sighting, colours: np.ndarray, now: float, *, apart: bool) -> None:
         passed, place = now - self.seen_at, seen.next_roi[:2]
@@ -79,7 +87,7 @@ class Identities:
         )
         ids: dict[int, int] = {}
         for cost, place, key in matches:
-            if cost < _STRANGER and place not in ids and key not in ids.values():
+            if cost < math.inf and place not in ids and key not in ids.values():
                 ids[place] = key
         for place, seen in enumerate(people):
             if place in ids:

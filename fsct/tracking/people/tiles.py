@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from fsct.errors import FsctError
+from fsct.tracking import regions
 from fsct.tracking.networks import Networks
 from fsct.tracking.search import PersonSearch, Start, find_person, is_sure
 from fsct.tracking.sighting import Sighting
@@ -37,7 +38,7 @@ def _centres(length: int, side: float) -> np.ndarray:
 
 
 def starts_in(tile: np.ndarray, degrees: tuple[float, ...]) -> list[Start]:
-    turned = [tile + np.float32([0, 0, 0, math.radians(angle)]) for angle in degrees]
+    turned = [regions.turned(tile, angle) for angle in degrees]
     return [Start(tile, detector=True), *(Start(region, detector=False) for region in turned)]
 
 
@@ -63,4 +64,4 @@ def find_people(networks: Networks, pixels: np.ndarray, most: int) -> list[Sight
     for seen in sorted(unsure, key=lambda seen: seen.doubt - seen.presence):
         if not any(map(seen.overlaps, people)):
             people.append(seen)
-    return sorted(people, key=lambda seen: -seen.side * seen.presence)[:most]
+    return sorted(people, key=lambda seen: -seen.scale * seen.presence)[:most]

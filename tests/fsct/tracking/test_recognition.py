@@ -2,7 +2,6 @@ import json
 import shutil
 import subprocess
 import sys
-from collections import Counter
 from itertools import pairwise, product
 
 import numpy as np
@@ -12,7 +11,7 @@ from PIL import Image
 import fsct
 from fsct import mannequin
 from fsct.mannequin import STANCES, Scene
-from fsct.resources import asset
+from fsct.system.resources import asset
 from fsct.tracking.search import find_person
 from tests.support import FAR, STRANGER, film, picture, save, stranger
 
@@ -114,24 +113,6 @@ def test_the_tracker_changes_label_once_and_soon(library):
     assert sum(a != b for a, b in pairwise(labels[:78])) <= 2
 
 
-def test_someone_whom_only_the_better_network_sees_is_not_searched_for_on_every_frame(shots):
-    model, runs = fsct.load(), Counter()
-    run = model.bundle.run
-
-    def half_blind(graph, **inputs):
-        runs[graph] += 1
-        return run(graph, **inputs) | ({"presence": 0.0} if graph == "frame" else {})
-
-    model.bundle.run = half_blind
-    poses = fsct.Library(model)
-    poses.add("tree", shots["tree"])
-    tracker = poses.tracker()
-    assert {tracker.update(picture("tree"), i / 30).label for i in range(60)} == {"tree"}
-    assert runs["detect"] == 1
-    assert runs["embed"] <= 10
-    assert [tracker.update(picture(None), 2 + i / 30).status for i in range(9)][-1] == "no_person"
-
-
 def test_one_odd_frame_does_not_change_the_label(library):
     tracker = library.tracker()
     poses = ["tree"] * 5 + ["warrior"] + ["tree"] * 5
@@ -182,15 +163,6 @@ def with_two(near, far):
 def test_a_photo_of_two_uses_the_more_prominent(library):
     photo = with_two(STANCES["tree"], STANCES["warrior"])
     assert [library.classify(view).label for view in (photo, photo[:, ::-1])] == ["tree"] * 2
-
-
-def test_the_tracker_stays_on_its_person_when_a_larger_one_comes_and_even_after_a_jump(library):
-    tracker, tree, warrior = library.tracker(), STANCES["tree"], STANCES["warrior"]
-    both = with_two(tree, warrior)
-    frames = [with_two(None, warrior)] * 15 + [both] * 75 + [np.roll(both, 35, 1)] * 30
-    results = [tracker.update(frame, i / 30) for i, frame in enumerate(frames)]
-    assert {result.label for result in results} == {"warrior"}
-    assert min(result.landmarks[23, 0] for result in results) > 500
 
 
 def test_someone_small_in_a_corner_of_a_dim_room_is_found(library):

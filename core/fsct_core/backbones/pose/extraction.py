@@ -11,8 +11,8 @@ from PIL import Image, ImageEnhance, ImageFilter
 from torch import Tensor
 
 import fsct
-from fsct import parallel
 from fsct.media import images
+from fsct.system import parallel
 from fsct.tracking.networks import Networks
 from fsct.tracking.search import find_person
 

@@ -15,6 +15,7 @@ _SAMPLES = 3  # along each side of a thumbnail's cell
 _BLOCK = 4  # cells a side; movement is measured in overlapping blocks
 _FLAT = 6.0  # grey levels a cell; a weaker gradient is not told from noise
 _STEADY = 0.04  # cells; a smaller shift is noise, and leaves the region where it is
+_ALIASING = 0.3  # of a shift; sharp edges seem to move so much, as other pixels are sampled
 _REPLACED = 1.0  # cells; a block that seems to have moved further shows something else
 
 
@@ -22,7 +23,8 @@ def compare(image: Tensor, roi: Tensor, reference: Tensor) -> dict[str, Tensor]:
     """How the region differs from `reference`, which is an earlier call's `thumbnail`.
 
     `next_roi` is where that thumbnail's content is now. `movement` is the furthest that any part
-    has moved besides, as a share of the side. `replaced` is the share that shows something else.
+    has moved besides, as a share of the side, and `where` is the middle of what has moved most.
+    `replaced` is the share of the region that shows something else.
     """
     crop = sample_green(image, roi, _SAMPLES * THUMBNAIL)
     thumbnail = F.avg_pool2d(crop, 2 * _SAMPLES - 1, _SAMPLES, 1, count_include_pad=False)[0, 0]
@@ -40,13 +42,22 @@ def compare(image: Tensor, roi: Tensor, reference: Tensor) -> dict[str, Tensor]:
     squares = torch.stack([left * left, across * across + down * down])
     error, contrast = F.avg_pool2d(squares[None], _BLOCK, _BLOCK // 2)[0]
     cells = (error / (contrast + _FLAT**2)).sqrt()
-    step = step * (step.abs().max() / _STEADY - 1).clamp(0, 1) / THUMBNAIL
+    shift = step.abs().max()
+    step = step * (shift / _STEADY - 1).clamp(0, 1) / THUMBNAIL
     return {
         "thumbnail": thumbnail,
         "next_roi": torch.cat([place(step[:, :2] + 0.5, roi)[0], roi[2:3], roi[3:] + step[:, 2]]),
-        "movement": cells.max() / THUMBNAIL,
+        "movement": (cells.max() - _ALIASING * shift.clamp(max=0.5)).relu() / THUMBNAIL,
+        "where": place(_middle_of(cells), roi)[0],
         "replaced": (cells / _REPLACED).clamp(max=1).square().mean(),
     }
+
+
+def _middle_of(cells: Tensor) -> Tensor:
+    """The centre (1, 2) of the blocks that have moved most, as shares of the region."""
+    centres = (1 + _BLOCK / 2 * (torch.arange(len(cells)) + 1)) / THUMBNAIL
+    weights = (cells / (cells.max() + 1e-6)) ** 4 + 1e-6
+    return (torch.stack([weights.sum(0), weights.sum(1)]) @ centres[:, None]).T / weights.sum()
 
 
 def _solve(matrix: Tensor, vector: Tensor) -> Tensor:

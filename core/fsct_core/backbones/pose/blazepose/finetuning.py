@@ -124,7 +124,7 @@ class _Updates(nn.Module):
                 update.requires_grad_(layer.groups == 1)
 
     def weights(self, *, rounded: bool) -> dict[str, Tensor]:
-        found = {}
+        found: dict[str, Tensor] = {}
         each = zip(self._layers.items(), self.kernels, self.biases, strict=True)
         for (name, layer), kernel, bias in each:
             assert layer.bias is not None

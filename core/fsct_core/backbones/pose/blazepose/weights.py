@@ -4,7 +4,7 @@ import onnx
 import torch
 from onnx import numpy_helper
 
-from fsct.resources import asset
+from fsct.system.resources import asset
 from fsct_core.backbones.pose.blazepose.networks import Networks
 
 _PREFIX = "backbone.pretrained."

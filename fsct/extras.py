@@ -1,3 +1,0 @@
-from fsct.system.extras import require
-
-__all__ = ["require"]

@@ -1,3 +1,0 @@
-from fsct.system.parallel import cores, ordered, prefetched
-
-__all__ = ["cores", "ordered", "prefetched"]

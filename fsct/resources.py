@@ -1,3 +1,0 @@
-from fsct.system.resources import ASSETS, asset
-
-__all__ = ["ASSETS", "asset"]
