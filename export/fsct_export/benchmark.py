@@ -64,11 +64,14 @@ def _measure(
     model = fsct.load(folder, device=device, threads=threads)
     poses = fsct.Library(model)
     for name in list(mannequin.STANCES)[:_POSES]:
-        poses.add(name, frame := mannequin.draw(mannequin.STANCES[name]))
+        poses.add(name, mannequin.draw(mannequin.STANCES[name]))
+    # The arms never rest, since a frame in which nothing moves needs no network.
+    warrior = mannequin.STANCES["warrior"]
+    clip = [mannequin.draw(warrior.with_limbs(left_arm=(up, up))) for up in (82, 90, 98, 90)]
     tracker, times = poses.tracker(), []
     for i in range(_WARM_UP_FRAMES + frames):
         started = time.perf_counter()
-        tracker.update(frame, i / 30)
+        tracker.update(clip[i % len(clip)], i / 30)
         times.append(1000 * (time.perf_counter() - started))
     graphs = (folder / file for file in model.manifest.graphs.values())
     figures = {

@@ -5,8 +5,8 @@ takes over only with a much stronger claim.
 """
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import count
 
 import numpy as np
 
@@ -30,7 +30,7 @@ class Room:
     """What is known of the scene since its last cut."""
 
     earlier: np.ndarray  # a recent frame with the chosen person in it
-    earlier_people: list[Sighting]
+    earlier_people: list[Sighting]  # the chosen one first
     next_scan: float
     last: Sighting  # the chosen person, when they were last seen
     last_seen_at: float
@@ -42,13 +42,13 @@ class Room:
 
 
 class OnePerson:
-    def __init__(self, networks: Networks, settings: Tracking) -> None:
+    def __init__(self, networks: Networks, settings: Tracking, ids: Iterator[int]) -> None:
         self._networks, self._settings = networks, settings
         self._lookout = Lookout(networks, settings)
-        self._ids, self._id = count(1), 0
+        self._ids, self._id = ids, 0
         self._chosen: Candidate | None = None
         self._room: Room | None = None
-        self._reviewed_at = -math.inf
+        self._reviewed_at = self._searched_in_vain_at = -math.inf
 
     def update(self, frame: Frame) -> dict[int, Track]:
         """The person's id -> their track, or nothing."""
@@ -67,9 +67,12 @@ class OnePerson:
     def _find_again(self, frame: Frame) -> None:
         chosen = self._chosen
         doubted = chosen.track.full if chosen and chosen.track.state is State.DOUBTED else None
-        if doubted and not self._lookout.may_search(frame.seconds):
+        if doubted and not self._may_doubt(frame.seconds):
             return
-        found, self._chosen = self._search(frame, doubted), None
+        found = self._search(frame, doubted)
+        if doubted and self._room and found in (None, doubted):
+            found, self._searched_in_vain_at = doubted, frame.seconds
+        self._chosen = None
         if found is None:
             return
         if (room := self._room) is None:
@@ -88,6 +91,11 @@ class OnePerson:
             # Whoever comes back need not earn their claim again.
             chosen.stay, chosen.track.has_moved = ESTABLISHED, near or chosen.track.has_moved
         self._choose(chosen, new=not near)
+
+    def _may_doubt(self, now: float) -> bool:
+        """The full network is never sure of some poses, and searching on would not change that."""
+        rested = now - self._searched_in_vain_at >= self._settings.search_gap
+        return rested and self._lookout.may_search(now)
 
     def _search(self, frame: Frame, first: Sighting | None) -> Sighting | None:
         if not (starts := self._lookout.starts(frame)):
@@ -159,14 +167,14 @@ class OnePerson:
         """Look for a new rival, where something other than the known people has moved."""
         networks, settings = self._networks, self._settings
         known = [candidate.track.seen for candidate in (chosen, *room.rivals)]
-        before, now = (
+        before, after = (
             covered(pixels, known + room.earlier_people, _OWN_MOVEMENT)
             for pixels in (room.earlier, frame.pixels)
         )
-        where = movement_between(networks, settings, before, now, regions.whole(now)).where
+        where = movement_between(networks, settings, before, after, regions.whole(after)).where
         if where is not None and len(room.rivals) < _MOST_RIVALS:
             search = PersonSearch(networks, frame.pixels, known=known, studies=settings.studies)
-            if found := search.run(starts_around(now, where, networks.search)):
+            if found := search.run(starts_around(after, where, networks.search)):
                 room.add_rival(self._candidate(frame, room, found))
         strong = chosen.track.has_moved and chosen.stay >= SETTLED
         room.next_scan = frame.seconds + settings.scan_gap * (_RARER if strong else 1)

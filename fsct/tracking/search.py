@@ -110,17 +110,18 @@ class PersonSearch:
     def _propose(self, start: Start) -> tuple[np.ndarray, float, Sighting | None]:
         """A region for the full network, the confidence in it, and what the fast one saw there."""
         settings, roi = self._settings, start.region
+        refines = settings.refinements > 0  # older bundles' fast networks are too poor for that
         if start.detector:
             roi, confidence = self._networks.detect(self._covered, roi)
             # A very weak detection is worth refining only in a photo with nobody found yet.
             weak = confidence < settings.confidence and bool(self._sightings or self._known)
-            if weak or confidence >= settings.trusted or not settings.refinements:
+            if weak or confidence >= settings.trusted or not refines:
                 return roi, confidence, None
         fast = self._networks.fast(self._covered, roi)
         for _ in range(settings.refinements - 1):
             if fast.doubt > settings.fitted and fast.presence >= 2 * settings.confidence:
                 fast = self._networks.fast(self._covered, fast.next_roi)
-        dismissed = settings.refinements and not self._networks.is_person(fast)
+        dismissed = refines and not self._networks.is_person(fast)
         return fast.next_roi, 0 if dismissed else fast.presence, fast
 
     def _add(self, seen: Sighting, fast: Sighting | None) -> None:
@@ -134,9 +135,10 @@ class PersonSearch:
         return confidence >= max(self._settings.confidence, self._settings.rival * best)
 
     def _is_done(self) -> bool:
-        best = self._sightings[:1]
-        return self._agreed or any(
-            is_sure(s, self._pixels, self._settings, self._slack) for s in best
+        if not self._sightings:
+            return False
+        return self._agreed or is_sure(
+            self._sightings[0], self._pixels, self._settings, self._slack
         )
 
     def _merit(self, seen: Sighting) -> float:

@@ -45,8 +45,8 @@ class Tracking:
     scan_gap: float = 0.5  # between single starts for someone else
 
     # Following them.
-    cut: float = 0.4  # a region of which more is `replaced` shows another scene
-    still: float = 0.012  # with less movement than this, no network runs
+    cut: float = 0.4  # the `motion` graph's `replaced`, above which the video was cut
+    still: float = 0.012  # its `movement`, below which no network runs
     study_gap: float = 2.0  # between runs of the full network
     unsure_gap: float = 0.25  # the same, while the fast network's presence is under `sure`
     sure: float = 0.8

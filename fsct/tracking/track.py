@@ -65,6 +65,7 @@ class Track:
     _last: Check
     _pose: Pose
     _alarm: Alarm
+    _retried_at: float
 
     def __init__(
         self, networks: Networks, settings: Tracking, frame: Frame, found: Sighting
@@ -128,6 +129,8 @@ class Track:
         self._fast = fast
         if np.linalg.norm(fast.embedding - self._pose.embedding) > self._settings.move:
             self._pose = Pose(fast.embedding, frame.seconds)
+        if self._alarm is Alarm.FAILED:  # the full network takes this frame, from the last region
+            return
         shown = replace(fast, body=steadying.corrected(fast, self._last.fast, self.full))
         if self._pose.checked:
             # The mean of both logits: the full network is surer, and the fast one more recent.
@@ -160,7 +163,7 @@ class Track:
         suspect |= self.state is State.DOUBTED
         if self.state is State.FAST:
             self._compare(full)
-        elif frame.seconds - self._pose.since >= settings.unsure_gap:
+        elif frame.seconds - self._retried_at >= settings.unsure_gap:
             self._retry_fast(frame, full)
         else:
             self.state = State.FULL
@@ -171,7 +174,7 @@ class Track:
 
     def _retry_fast(self, frame: Frame, full: Sighting) -> None:
         self._fast = self._networks.fast(frame.pixels, full.next_roi, frame.table.rows)
-        self._pose = Pose(self._fast.embedding, frame.seconds)
+        self._pose, self._retried_at = Pose(self._fast.embedding, frame.seconds), frame.seconds
         self._compare(full)
 
     def _compare(self, full: Sighting) -> None:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import count
 
 import numpy as np
 
@@ -41,6 +42,7 @@ class Tracker:
             self._settings = replace(self._settings, study_gap=study_every)
         self._given, self._seconds = math.inf, 0.0  # the caller's clock, and one that is steady
         self._shape: tuple[int, ...] = ()
+        self._ids = count(1)
         self._follower: OnePerson | Group
         self._labels: dict[tuple[int, int], LabelSmoother] = {}  # by person and table revision
 
@@ -71,9 +73,9 @@ class Tracker:
         if frame.pixels.shape != self._shape:
             self._shape = frame.pixels.shape
             self._follower = (
-                OnePerson(networks, self._settings)
+                OnePerson(networks, self._settings, self._ids)
                 if self._people == 1
-                else Group(networks, self._settings, self._people)
+                else Group(networks, self._settings, self._ids, self._people)
             )
         tracks = self._follower.update(frame)
         return [(key, t.seen, t.full if t.checked else None) for key, t in tracks.items()]

@@ -1,6 +1,7 @@
 """Follow several people through a video."""
 
 import math
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -19,9 +20,11 @@ from fsct.tracking.track import Frame, State, Track
 class Group:
     """It searches the first frame in full, and the first after each cut."""
 
-    def __init__(self, networks: Networks, settings: Tracking, most: int) -> None:
+    def __init__(
+        self, networks: Networks, settings: Tracking, ids: Iterator[int], most: int
+    ) -> None:
         self._networks, self._settings, self._most = networks, settings, most
-        self._identities = Identities()
+        self._identities = Identities(ids)
         self._tracks: list[Track] = []
         self._scene: MotionGate | None = None
         self._surveyed_at = self._scanned_at = self._lost_at = -math.inf

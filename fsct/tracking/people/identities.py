@@ -1,7 +1,7 @@
 """Give each track an id that stays with its person, by their clothes and their path."""
 
 import math
-from itertools import count
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -69,9 +69,9 @@ def _share(passed: float, memory: float) -> float:
 
 
 class Identities:
-    def __init__(self) -> None:
+    def __init__(self, ids: Iterator[int]) -> None:
         self._known: dict[int, _Identity] = {}
-        self._ids = count(1)
+        self._ids = ids
 
     def assign(self, frame: Frame, people: list[Sighting]) -> list[int]:
         """An id for each. Tracks can swap bodies as they cross, so every frame is matched anew."""

@@ -84,7 +84,7 @@ class StandIn:
         return name != "prototypes" or shape[0] <= 2048
 
     def get_tensor_shape(self, name):
-        sizes = {"rows": "prototypes", "count": "embeddings"}
+        sizes = {"rows": "prototypes", "count": "embeddings", "people": "rois"}
         return [self.shapes[sizes[n]][0] if n in sizes else n for n in self.outputs[name]]
 
     def view(self, name, shape):
