@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,38 +20,49 @@ _MOVEMENT = 7.0  # degrees that the limbs turn on average, which count as moveme
 _MAX_SAMPLES = 16
 
 
+class Sample(NamedTuple):
+    """A frame, and the body in it that is meant, since it may show others too."""
+
+    frame: np.ndarray
+    body: np.ndarray | None
+
+
 class Stillness:
     """A stretch in which a body does not move, with a bounded sample of its frames."""
 
-    def __init__(self, seconds: float) -> None:
+    def __init__(self, person: int | None, seconds: float) -> None:
+        self.person = person
         self.start = self.end = seconds
-        self._samples: list[tuple[np.ndarray, np.ndarray | None]] = []
+        self._samples: list[Sample] = []
         self._every, self._sampled = _SAMPLE_EVERY, -math.inf
 
     @property
     def seconds(self) -> float:
         return self.end - self.start
 
-    def continues(self, body: np.ndarray | None) -> bool:
-        anchor = self._samples[len(self._samples) // 2][1] if self._samples else None
+    def continues(self, result: Result) -> bool:
+        if result.person != self.person:
+            return False
+        body = result.body
+        anchor = self._samples[len(self._samples) // 2].body if self._samples else None
         return body is None or anchor is None or limbs.distance(anchor, body) < _MOVEMENT
 
     def add(self, frame: np.ndarray, body: np.ndarray | None, seconds: float) -> None:
         self.end = seconds
         if seconds - self._sampled >= self._every:
             self._sampled = seconds
-            self._samples.append((frame.copy(), body))
+            self._samples.append(Sample(frame.copy(), body))
             if len(self._samples) > _MAX_SAMPLES:
                 self._samples, self._every = self._samples[::2], 2 * self._every
 
-    def frames(self) -> list[np.ndarray]:
+    def samples(self) -> list[Sample]:
         """A few varied frames, but none from the ends, where the body may still be moving."""
         trim = len(self._samples) // 8
         samples = self._samples[trim : len(self._samples) - trim]
         bodies = [body for _, body in samples if body is not None]
         if not bodies:
-            return [frame for frame, _ in samples[:: -(-len(samples) // KEPT)]]
-        return [samples[i][0] for i in limbs.varied(bodies, KEPT)]
+            return samples[:: -(-len(samples) // KEPT)]
+        return [samples[i] for i in limbs.varied(bodies, KEPT)]
 
 
 class StillnessFinder:
@@ -64,8 +76,8 @@ class StillnessFinder:
         if result.status == "no_person":
             self._current = None
             return
-        if self._current is None or not self._current.continues(result.body):
-            self._current = Stillness(seconds)
+        if self._current is None or not self._current.continues(result):
+            self._current = Stillness(result.person, seconds)
         self._current.add(frame, result.body, seconds)
         if self.best is None or self._current.seconds >= self.best.seconds:
             self.best = self._current
@@ -82,11 +94,11 @@ def out_of_frame(body: np.ndarray | None) -> str | None:
 
 @dataclass(frozen=True)
 class Prompt:
-    """What to show and say. `frames` is None until the end, and then empty if nobody came."""
+    """What to show and say. `samples` is None until the end, and then empty if nobody came."""
 
     text: str
     say: str | None = None
-    frames: list[np.ndarray] | None = None
+    samples: list[Sample] | None = None
 
 
 class Capture:
@@ -105,6 +117,8 @@ class Capture:
         waited = seconds - self._start - COUNTDOWN
         if waited < 0:
             return self._prompt(str(math.ceil(-waited)))
+        if self._finder.best and result.person not in (None, self._finder.best.person):
+            self._finder = StillnessFinder()
         cut_off = out_of_frame(result.body)
         if cut_off and self._not_before == -math.inf and waited < _TIMEOUT - _STILL_FOR:
             self._not_before = seconds + _FRAMING_WAIT
@@ -113,7 +127,7 @@ class Capture:
             self._finder.update(frame, result, seconds)
         best = self._finder.best
         if (best and best.seconds >= _STILL_FOR) or waited > _TIMEOUT + _FRAMING_WAIT:
-            return Prompt("", frames=best.frames() if best else [])
+            return Prompt("", samples=best.samples() if best else [])
         if result.status == "no_person":
             return self._prompt("Step into view")
         if cut_off and seconds < self._not_before:

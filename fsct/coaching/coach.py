@@ -21,6 +21,8 @@ _SMOOTHING = 0.15  # the time constant of the landmarks that form is judged on
 _DROPOUT = 0.25  # the label outlasts a person's absence by this long
 _LIBRARY_DELAY = 0.5  # another process's edit to the library shows within this time
 
+_UNCHANGED = 0.01  # in each column of a body; a smaller change leaves its form as it is
+
 
 @dataclass(frozen=True)
 class Feedback:
@@ -35,12 +37,17 @@ class Feedback:
 
 
 class Coach:
-    """One per stream."""
+    """For one person at a time. When a result has another id, the hold and the counts end."""
 
     def __init__(self, library: Recogniser) -> None:
         self._library = library
         self._revision: int | None = None
         self._references: dict[str, Reference | None] = {}
+        self._cue_at = -math.inf
+        self._start_with(None)
+
+    def _start_with(self, person: int | None) -> None:
+        self._person = person
         self.timer = HoldTimer()
         self._last_seen = Result("no_person")
         self._seen_at = -math.inf
@@ -51,10 +58,13 @@ class Coach:
         self._fault: Cue | None = None  # becomes the cue if it lasts
         self._fault_since = 0.0
         self._cue: Cue | None = None
-        self._cue_at = -math.inf
 
     def update(self, result: Result, seconds: float, only: str | None = None) -> Feedback:
         """With `only`, no other pose is judged, so a routine gives no cues between its steps."""
+        ended = None
+        if result.person not in (None, self._person):
+            ended = self.timer.finish()
+            self._start_with(result.person)
         if result.status == "no_person":
             self._body = None
             if seconds - self._seen_at < _DROPOUT:
@@ -65,7 +75,7 @@ class Coach:
         judged = result.label if only in (None, result.label) else None
         form = self._assess(judged) if judged else None
         announce = self._choose_cue(form, seconds)
-        ended = self.timer.update(result.label, seconds, form.score if form else None)
+        ended = self.timer.update(result.label, seconds, form.score if form else None) or ended
         return Feedback(
             result, form, self._cue, announce, self.timer.current, *self.timer.counts(), ended
         )
@@ -78,6 +88,9 @@ class Coach:
         elif self._body is not None and seconds - self._studied_at < 3 * STUDY_EVERY:
             return
         if body is not None and self._body is not None:
+            if np.abs(body - self._body).max() < _UNCHANGED:  # as on a still frame
+                self._body_at = seconds
+                return
             kept = math.exp(min(self._body_at - seconds, 0) / _SMOOTHING)
             body = body + (self._body - body) * kept
         self._body, self._body_at = body, seconds

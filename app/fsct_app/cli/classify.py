@@ -21,11 +21,14 @@ from fsct_app.cli.options import (
     Json,
     LibraryFile,
     open_library,
+    people_option,
+    require_people,
     warn_of_unusable,
 )
 from fsct_app.views.words import clock
 
 if TYPE_CHECKING:
+    from fsct.coaching.segments import Box
     from fsct.library.recogniser import Recogniser
 
 Record = dict[str, Any]  # one line of output
@@ -39,6 +42,9 @@ def classify(
     starters: Annotated[
         bool, typer.Option("--starters", help="Use the starter poses, not a library.")
     ] = False,
+    people: Annotated[
+        int | None, people_option("Give the poses of up to N people, each with a number and a box.")
+    ] = None,
     as_json: Json = False,
     timeline: Annotated[
         Path | None, typer.Option(help="Write each video's timeline into this folder.")
@@ -58,12 +64,14 @@ def classify(
     # One photo gets every core. In a batch, each core takes photos of its own.
     one_photo = len(paths) == 1 and os.path.isfile(expanded(paths[0])) and not is_video(paths[0])
     model = fsct.load(bundle, device=device, threads=None if one_photo else 1)
+    if people is not None:
+        require_people(people, model)
     poses = _starter_poses(model) if starters else _taught_poses(library, model)
 
     def records_of(given: str) -> Iterable[Record]:
         if is_video(given):  # a generator, so that it runs in its turn, with a progress bar
-            return _or_error(given, _video_records(poses, given, timeline, annotate))
-        return list(_or_error(given, _photo_records(poses, given)))
+            return _or_error(given, _video_records(poses, given, people, timeline, annotate))
+        return list(_or_error(given, _photo_records(poses, given, people)))
 
     failed = False
     with closing(parallel.ordered(records_of, _files(paths))) as batches:
@@ -109,18 +117,21 @@ def _or_error(given: str, records: Iterator[Record]) -> Iterator[Record]:
         yield _record(given, "error") | {"error": str(error)}
 
 
-def _photo_records(poses: Recogniser, given: str) -> Iterator[Record]:
+def _photo_records(poses: Recogniser, given: str, people: int | None) -> Iterator[Record]:
     from fsct.media import folders
 
     if os.path.isdir(path := expanded(given)):
         folders.entries(path)  # raises where it cannot be listed
         raise fsct.FsctError(f"{given}: no photos or videos in this folder")
-    result = poses.classify(given)
-    yield _record(given, result.status, result.label, result.scores, result.match)
+    if not (results := poses.classify_all(given, people or 1)):
+        yield _record(given, "no_person") | _who(people, None, None)
+    for person, result in enumerate(results, 1):
+        record = _record(given, result.status, result.label, result.scores, result.match)
+        yield record | _who(people, person, result.box)
 
 
 def _video_records(
-    poses: Recogniser, given: str, timeline: Path | None, annotate: Path | None
+    poses: Recogniser, given: str, people: int | None, timeline: Path | None, annotate: Path | None
 ) -> Iterator[Record]:
     from fsct_app.cli.progress import bar
     from fsct_app.recordings.analysis import analyse
@@ -128,12 +139,21 @@ def _video_records(
     path = Path(given)
     annotated = annotate and unused(annotate / f"{path.stem}.annotated.mp4")
     with bar("Watching") as move:
-        analysis = analyse(poses, path, move, annotated)
+        analysis = analyse(poses, path, move, annotated, people or 1)
+    size = {"frame_size": analysis.frame_size} if people else {}
     for s in analysis.segments:
         times = {"start": round(s.start, 2), "end": round(s.end, 2), "form": s.form}
-        yield _record(given, "ok", s.pose, s.scores, s.match) | times
-    if not analysis.segments:
-        yield _record(given, "unknown" if analysis.saw_person else "no_person")
+        yield (
+            _record(given, "ok", s.pose, s.scores, s.match)
+            | times
+            | _who(people, s.person, s.box)
+            | size
+        )
+    for person, box in analysis.without_pose.items():
+        yield _record(given, "unknown") | _who(people, person, box) | size
+    if not (analysis.segments or analysis.without_pose):
+        status = "unknown" if analysis.saw_person else "no_person"
+        yield _record(given, status) | _who(people, None, None) | size
     if timeline:
         svg = analysis.timeline()
         with replacing(unused(timeline / f"{path.stem}.timeline.svg")) as draft:
@@ -152,6 +172,11 @@ def _record(
     return {"file": file, "status": status, "label": label, "scores": scores or {}, "match": match}
 
 
+def _who(people: int | None, person: int | None, box: Box | None) -> Record:
+    """The keys that `--people` adds."""
+    return {"person": person, "box": box and [round(edge) for edge in box]} if people else {}
+
+
 def _print(record: Record, as_json: bool) -> None:
     if "error" in record:
         terminal.complain(record["error"])
@@ -163,6 +188,8 @@ def _print(record: Record, as_json: bool) -> None:
 
 def _line(record: Record) -> str:
     file = typer.format_filename(record["file"])
+    if record.get("box"):
+        file += f" person {record['person']} {record['box']}"
     if "start" in record:
         form = "" if record["form"] is None else f" (form {record['form']})"
         return f"{file} {clock(record['start'])}-{clock(record['end'])}: {record['label']}{form}"

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import platformdirs
 import typer
@@ -28,6 +28,22 @@ Device = Annotated[
     str, typer.Option(help="cpu, cuda, tensorrt, auto, or an onnxruntime provider's name.")
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON, one object a line.")]
+
+
+def people_option(purpose: str) -> Any:
+    return typer.Option(metavar="N", show_default=False, help=f"{purpose} N is 1 to 8.")
+
+
+def require_people(people: int, model: fsct.Model) -> None:
+    """Refuse a `--people` that this model cannot give."""
+    from fsct.tracking.people.tiles import MAX_PEOPLE
+
+    if not 1 <= people <= MAX_PEOPLE:
+        raise typer.BadParameter(f"give a number from 1 to {MAX_PEOPLE}", param_hint="--people")
+    if people > 1 and not model.manifest.finds_people:
+        raise fsct.FsctError(
+            "this bundle looks at whole pictures, and cannot find people; leave out --people"
+        )
 
 
 def data_folder() -> Path:

@@ -21,26 +21,33 @@ from fsct_app.cli.options import (
     data_folder,
     open_library,
     open_stored,
+    people_option,
+    require_people,
     warn_of_unusable,
 )
 
 if TYPE_CHECKING:
     from fsct_app.session import Studio
 
+People = Annotated[int, people_option("Show up to N people, and choose whom to coach.")]
 
-def _studio(library: Path | None, bundle: Path | None, device: str) -> Studio:
+
+def _studio(library: Path | None, bundle: Path | None, device: str, people: int) -> Studio:
     from fsct_app.session import Studio
 
     # One thread keeps up with a camera, and leaves the other cores to the browser or the window.
-    poses = open_library(library, fsct.load(bundle, device=device, threads=1), create=True)
+    model = fsct.load(bundle, device=device, threads=1)
+    require_people(people, model)
+    poses = open_library(library, model, create=True)
     warn_of_unusable(poses)
-    return Studio(poses)
+    return Studio(poses, people)
 
 
 def web(
     library: LibraryFile = None,
     bundle: BundleFolder = None,
     device: Device = "cpu",
+    people: People = 1,
     port: Annotated[
         int | None,
         typer.Option(
@@ -77,7 +84,7 @@ def web(
     from fsct_app.web.access import listening
 
     place = listening.Place.of(host, port, password, https, certificate, data_folder())
-    studio = _studio(library, bundle, device)
+    studio = _studio(library, bundle, device, people)
     from fsct_app.web.server import serve
 
     serve(studio, place, browser=browser)
@@ -93,6 +100,7 @@ def live(
     library: LibraryFile = None,
     bundle: BundleFolder = None,
     device: Device = "cpu",
+    people: People = 1,
     routine: Annotated[str | None, typer.Option(help="Lead this routine.")] = None,
     voice: Annotated[bool, typer.Option(help="Speak the cues.")] = True,
 ) -> None:
@@ -103,7 +111,7 @@ def live(
     from fsct_app.session import Session
 
     window.require_window()
-    studio = _studio(library, bundle, device)
+    studio = _studio(library, bundle, device, people)
     source = os.path.expanduser(source)  # not a `Path`, which would spoil a URL
     session = Session(studio, demo=source == "demo", replay=os.path.isfile(source))
     if routine:

@@ -23,7 +23,10 @@ from fsct_app.views.words import clock
 
 TITLE = "fsct"
 _HELP = "C capture a pose   S starters   N next step   Esc stop   Q quit"
+_CHOOSING_HELP = "Click or Tab to choose whom to coach"
 _HEIGHT = 720  # pixels
+_WIDEST = 1280  # pixels
+_TAB = 9
 _ENTER = (10, 13)
 _ESCAPE = 27
 _BACKSPACE = (8, 127)
@@ -50,6 +53,8 @@ class Keys:
             self._session.use_starters(not view.starters)
         elif letter == "n":
             self._session.skip()
+        elif key == _TAB:
+            self._session.people.choice.choose_next()
         elif key == _ESCAPE and view.mode != "practice":
             self._session.stop()
         elif letter == "q" or key == _ESCAPE:
@@ -118,13 +123,12 @@ class _Window:
         self._keys = Keys(session)
         self._latest: tuple[np.ndarray, View] | None = None
         self._latest_at = 0.0
+        self._is_open = False
+        self._help = f"{_CHOOSING_HELP}   {_HELP}" if session.people.everyone else _HELP
         self._notice = ""
         self._notice_until = 0.0
 
     def coach(self, frame: np.ndarray, seconds: float) -> None:
-        if self._latest is None:
-            cv2.namedWindow(TITLE, cv2.WINDOW_NORMAL | cv2.WINDOW_GUI_NORMAL)
-            cv2.resizeWindow(TITLE, round(_HEIGHT * frame.shape[1] / frame.shape[0]), _HEIGHT)
         view = self._session.update(frame, seconds)
         self._latest, self._latest_at = (frame, view), time.monotonic()
         for text in filter(None, [_SOUNDS.get(view.sound or ""), *view.say]):
@@ -142,8 +146,10 @@ class _Window:
             view = replace(view, banner=f"Name, then Enter: {self._keys.name}_")
         elif time.monotonic() - self._latest_at > _SILENT_SECONDS:
             view = replace(view, banner="No picture. Reconnecting...")
-        footer = self._notice if time.monotonic() < self._notice_until else _HELP
+        footer = self._notice if time.monotonic() < self._notice_until else self._help
         picture = overlay.draw(frame, view, mirror=self._mirror, footer=footer)
+        if not self._is_open:
+            self._open(*picture.shape[:2])
         cv2.imshow(TITLE, cv2.cvtColor(picture, cv2.COLOR_RGB2BGR))
         try:
             if (key := cv2.waitKey(1)) >= 0 and not self._keys.press(key, view):
@@ -151,6 +157,20 @@ class _Window:
         except FsctError as error:
             self._notify(str(error))
         return cv2.getWindowProperty(TITLE, cv2.WND_PROP_VISIBLE) != 0
+
+    def _open(self, height: int, width: int) -> None:
+        scale = min(_HEIGHT / height, _WIDEST / width)
+        cv2.namedWindow(TITLE, cv2.WINDOW_NORMAL | cv2.WINDOW_GUI_NORMAL)
+        cv2.resizeWindow(TITLE, round(scale * width), round(scale * height))
+        cv2.setMouseCallback(TITLE, self._mouse_event)
+        self._is_open = True
+
+    def _mouse_event(self, event: int, x: int, y: int, *_: object) -> None:
+        """OpenCV gives the pixel of the picture that is shown, whatever the window's size."""
+        if event == cv2.EVENT_LBUTTONDOWN and self._latest:
+            frame, view = self._latest
+            column = frame.shape[1] - x if self._mirror else x
+            self._session.people.choose_at(column, y - view.margin)
 
     def _notify(self, text: str) -> None:
         self._notice, self._notice_until = text, time.monotonic() + _NOTICE_SECONDS

@@ -1,4 +1,4 @@
-"""One person in front of one camera. The web app and the desktop window both use a `Session`."""
+"""One camera and whoever is in front of it, for both the web app and the desktop window."""
 
 from fsct_app.session.session import Session
 from fsct_app.session.studio import Studio

@@ -11,7 +11,7 @@ import numpy as np
 import fsct
 from fsct.coaching import history
 from fsct.coaching.capture import Capture, out_of_frame
-from fsct.coaching.coach import STUDY_EVERY, Coach
+from fsct.coaching.coach import Coach
 from fsct.coaching.routines.routine import Routine
 from fsct.coaching.routines.run import Run
 from fsct_app.session.practice_log import PracticeLog
@@ -21,9 +21,11 @@ from fsct_app.views.view import View, view_of, view_of_result
 
 class Mode(ABC):
     finished = False  # once True, the session returns to free practice
+    poses: fsct.Library  # those that it recognises
 
     @abstractmethod
-    def update(self, frame: np.ndarray, seconds: float) -> View: ...
+    def update(self, frame: np.ndarray, result: fsct.Result, seconds: float) -> View:
+        """`result` is of the person who is coached."""
 
     def skip(self) -> None:
         """Move on, in a mode that has steps."""
@@ -38,15 +40,14 @@ class PracticeMode(Mode):
     """Name and coach whichever pose is shown."""
 
     def __init__(self, poses: fsct.Library, log: PracticeLog) -> None:
-        self._tracker = poses.tracker(STUDY_EVERY)
+        self.poses = poses
         self._coach = Coach(poses)
         self._log = log
         self._stream_start = datetime.now().astimezone()
 
-    def update(self, frame: np.ndarray, seconds: float) -> View:
+    def update(self, frame: np.ndarray, result: fsct.Result, seconds: float) -> View:
         # Worked out anew each frame, since a stream's clock stops while the computer sleeps.
         self._stream_start = datetime.now().astimezone() - timedelta(seconds=seconds)
-        result = self._tracker.update(frame, seconds)
         feedback = self._coach.update(result, seconds)
         if feedback.ended:
             self._log.add_hold(feedback.ended, self._stream_start)
@@ -61,24 +62,25 @@ class PracticeMode(Mode):
 
 
 class CaptureMode(Mode):
-    """Teach one pose from the camera."""
+    """Teach one pose from the camera. With `crop`, its pictures show only the coached person."""
 
-    def __init__(self, library: fsct.Library, pose: str, on_taught: Callable[[], None]) -> None:
-        self._library = library
-        self._tracker = library.tracker(STUDY_EVERY)
+    def __init__(
+        self, library: fsct.Library, pose: str, on_taught: Callable[[], None], *, crop: bool
+    ) -> None:
+        self.poses = library
+        self._crop = crop
         self._capture = Capture(pose)
         self._on_taught = on_taught
 
-    def update(self, frame: np.ndarray, seconds: float) -> View:
-        result = self._tracker.update(frame, seconds)
+    def update(self, frame: np.ndarray, result: fsct.Result, seconds: float) -> View:
         prompt = self._capture.update(frame, result, seconds)
         view = view_of_result(result)
-        if prompt.frames is None:
+        if prompt.samples is None:
             say = [prompt.say] if prompt.say else []
             return replace(view, mode="capture", banner=prompt.text, say=say)
         self.finished = True
-        if found := shots.from_pictures(self._library.model, prompt.frames):
-            view.notice = report.teach(self._library, self._capture.pose, found)
+        if found := shots.from_samples(self.poses.model, prompt.samples, crop=self._crop):
+            view.notice = report.teach(self.poses, self._capture.pose, found)
             view.sound = "done"
             self._on_taught()
         else:
@@ -91,15 +93,15 @@ class RoutineMode(Mode):
     """Lead the person through a routine, recognising only its own `poses`."""
 
     def __init__(self, routine: Routine, poses: fsct.Library, log: PracticeLog) -> None:
-        self._tracker = poses.tracker(STUDY_EVERY)
+        self.poses = poses
         self._coach = Coach(poses)
         self._run = Run(routine)
         self._log = log
         self._skip_requested = False
 
-    def update(self, frame: np.ndarray, seconds: float) -> View:
+    def update(self, frame: np.ndarray, result: fsct.Result, seconds: float) -> View:
         run = self._run
-        feedback = self._coach.update(self._tracker.update(frame, seconds), seconds, run.step.pose)
+        feedback = self._coach.update(result, seconds, run.step.pose)
         steps_recorded = len(run.practice.entries)
         call = run.skip() if self._skip_requested else run.update(feedback, seconds)
         self._skip_requested = False

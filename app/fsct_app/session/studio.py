@@ -6,13 +6,19 @@ import fsct
 from fsct.coaching import starters
 from fsct.coaching.routines.routine import library_of
 from fsct.coaching.routines.saved import SavedRoutines
+from fsct.tracking.people.tiles import MAX_PEOPLE
 
 
 class Studio:
-    """The user's library and routines, and the starter poses beside them."""
+    """The user's library and routines, and the starter poses beside them.
 
-    def __init__(self, library: fsct.Library) -> None:
+    With `people` above 1, a session starts by showing everyone, up to that number.
+    """
+
+    def __init__(self, library: fsct.Library, people: int = 1) -> None:
         self.library = library
+        self.starts_with_everyone = people > 1
+        self.most_people = people if people > 1 else MAX_PEOPLE
         self.model = library.model
         self.routines = SavedRoutines(library)
         self.finds_people = self.model.manifest.finds_people

@@ -6,15 +6,21 @@ from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import numpy as np
+
 import fsct
 from fsct.coaching import starters
-from fsct.coaching.capture import StillnessFinder
+from fsct.coaching.capture import Sample, StillnessFinder
 from fsct.media import formats, images, video
+from fsct.skeleton import MAIN_JOINTS, PIXELS
 from fsct.system import parallel
 from fsct_app.teaching.plans import Plan
 
 _FRAME_EVERY = 0.09  # seconds of a video between the frames that are looked at
 _VIDEO_BYTES_PER_PHOTO = 200_000  # a guess at what takes as long as a photo; it paces the progress
+# Both are shares of the longer side of a body's box.
+_CROP_MARGIN = 0.25
+_SAME_PERSON = 0.12  # two sightings of one person have their joints' centres this near
 
 
 @dataclass
@@ -63,6 +69,34 @@ def from_pictures(model: fsct.Model, pictures: Iterable[images.Source]) -> list[
     return [shot for shot in map(model.embed, pictures) if shot.vector is not None]
 
 
+def from_samples(
+    model: fsct.Model, samples: list[Sample], *, crop: bool = False
+) -> list[fsct.Embedding]:
+    """Of the person who was followed, who may not be a frame's most prominent.
+
+    A picture is cut down to that person where it has to be, or with `crop`. If even that shows
+    someone else, only the landmarks are kept.
+    """
+    return [
+        model.embed(frame) if body is None else _shot_of(model, frame, body, crop)
+        for frame, body in samples
+    ]
+
+
+def _shot_of(model: fsct.Model, frame: np.ndarray, body: np.ndarray, crop: bool) -> fsct.Embedding:
+    points, whole = body[:, PIXELS], np.array([(0, 0), frame.shape[1::-1]])
+    side = np.ptp(points, axis=0).max()
+    around = [points.min(0) - _CROP_MARGIN * side, points.max(0) + _CROP_MARGIN * side]
+    cut_down = np.clip(around, 0, whole[1]).astype(int)
+    for (left, top), (right, bottom) in [cut_down] if crop else [whole, cut_down]:
+        shot = model.embed(frame[top:bottom, left:right])
+        if shot.body is not None:
+            shift = (shot.body - body)[MAIN_JOINTS, PIXELS].mean(0) + np.array([left, top])
+            if np.linalg.norm(shift) < _SAME_PERSON * side:
+                return shot
+    return model.recall(body)
+
+
 def starter(model: fsct.Model, pose: str) -> list[fsct.Embedding]:
     return [model.recall(body) for body in starters.poses()[starters.find(pose)]]
 
@@ -106,4 +140,4 @@ def _read(model: fsct.Model, found: FileShots, go_on: Callable[[float], bool]) -
     except fsct.FsctError as error:
         found.error = str(error)
     if finder.best:
-        found.shots = from_pictures(model, finder.best.frames())
+        found.shots = from_samples(model, finder.best.samples())

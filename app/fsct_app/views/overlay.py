@@ -1,11 +1,13 @@
 """Draw a view onto its frame, for the window and for annotated videos."""
 
-from functools import cache
+from functools import cache, lru_cache
 
 import cv2
 import numpy as np
+from PIL import ImageColor
 
 from fsct.skeleton import BONES
+from fsct_app.views.tags import Tag
 from fsct_app.views.view import View
 from fsct_app.views.words import clock
 
@@ -13,7 +15,9 @@ _WHITE = (255, 255, 255)
 _TEAL = (45, 212, 191)
 _AMBER = (252, 211, 77)
 _GREY = (203, 213, 225)
+_DARK = (8, 20, 19)
 _MIN_VISIBILITY = 0.5
+_PANEL_HEIGHT = 0.16  # of the picture's longer side
 Colour = tuple[int, int, int]
 
 
@@ -24,6 +28,9 @@ def draw(frame: np.ndarray, view: View, *, mirror: bool, footer: str | None = No
     if view.ghost:
         _bones(canvas, view.ghost, _WHITE, 4 * unit)
         canvas = cv2.addWeighted(canvas, 0.45, frame, 0.55, 0)
+    if view.tags is not None:
+        tagged = draw_people(canvas, view.tags, view.margin, mirror=mirror)
+        return np.vstack([tagged, _panel(frame, view, footer)])
     if view.body:
         _bones(canvas, view.body, _TEAL if view.status == "ok" else _GREY, 0.9 * unit)
     if mirror:
@@ -48,6 +55,58 @@ def draw(frame: np.ndarray, view: View, *, mirror: bool, footer: str | None = No
     return canvas
 
 
+def draw_people(frame: np.ndarray, tags: list[Tag], margin: int, *, mirror: bool) -> np.ndarray:
+    """A new picture with everyone's skeleton and tag, and the `margin` above it."""
+    unit, width = min(frame.shape[:2]) / 100, frame.shape[1]
+    canvas = frame.copy()
+    for tag in tags:
+        _bones(canvas, tag.body, _colour(tag), (1.2 if tag.coached else 0.6) * unit)
+    canvas = cv2.flip(canvas, 1) if mirror else canvas
+    canvas = cv2.copyMakeBorder(canvas, margin, 0, 0, 0, cv2.BORDER_CONSTANT, value=_DARK)
+    for tag in tags:
+        left, top, right, bottom = map(round, tag.box)
+        columns = slice(width - right, width - left) if mirror else slice(left, right)
+        plate = canvas[top + margin : bottom + margin, columns]
+        fill, ink = (_colour(tag), _DARK) if tag.coached else (_DARK, _colour(tag))
+        plate[:] = _plate(plate.shape, fill, tag.text, ink)
+    return canvas
+
+
+def _colour(tag: Tag) -> Colour:
+    red, green, blue, *_ = ImageColor.getrgb(tag.colour)
+    return red, green, blue
+
+
+def _panel(frame: np.ndarray, view: View, footer: str | None) -> np.ndarray:
+    """What is said of the coached person. It goes below the picture, where it covers nobody."""
+    coached = [f"Coaching {tag.person}: {view.label}" for tag in view.tags or [] if tag.coached]
+    facts = [
+        *(coached or [view.label]),
+        None if view.timer is None else clock(view.timer),
+        None if view.form is None else f"Form {view.form}",
+        view.tally,
+    ]
+    rows = [
+        (0.4, "    ".join(filter(None, facts)), _TEAL if view.status == "ok" else _WHITE),
+        (0.38, ". ".join(filter(None, [view.banner, view.cue])), _AMBER if view.cue else _WHITE),
+        (0.22, footer or "", _WHITE),
+    ]
+    height, width = _PANEL_HEIGHT * max(frame.shape[:2]), frame.shape[1]
+    return np.vstack(
+        [_plate((round(share * height), width, 3), _DARK, text, ink) for share, text, ink in rows]
+    )
+
+
+@lru_cache(maxsize=32)  # most frames have the texts of the one before
+def _plate(shape: tuple[int, ...], fill: Colour, text: str, ink: Colour) -> np.ndarray:
+    """A picture that is filled with one centred line of text."""
+    plate, (height, width) = np.full(shape, fill, np.uint8), shape[:2]
+    size = _fitted(text, 0.64 * height, width)
+    origin = (width - _width(text, size)) // 2, round(height / 2 + 0.35 * size)
+    cv2.putText(plate, text, origin, ink, _font(), size, 600)
+    return plate
+
+
 def _bones(canvas: np.ndarray, points: list[list[float]], colour: Colour, width: float) -> None:
     for ends in BONES:
         a, b = (points[i] for i in ends)
@@ -61,18 +120,23 @@ def _font() -> cv2.FontFace:
     return cv2.FontFace("sans")
 
 
+def _width(text: str, size: float) -> int:
+    return cv2.getTextSize((0, 0), text, (0, 0), _font(), max(int(size), 1), 600)[2]
+
+
+def _fitted(text: str, size: float, room: int) -> int:
+    """The font size, reduced until the text fits in `room` pixels."""
+    return max(int(size * min(1, 0.9 * room / max(_width(text, size), 1))), 1)
+
+
 def _text(
     canvas: np.ndarray, text: str, place: tuple[float, float], size: float, colour: Colour
 ) -> None:
     """On a dark plate, shrunk to fit. `place` runs from 0 to 1 across the room that is left."""
     height, width = canvas.shape[:2]
-
-    def measure(size: float) -> int:
-        return cv2.getTextSize((0, 0), text, (0, 0), _font(), max(int(size), 1), 600)[2]
-
-    size = max(int(size * min(1, 0.9 * width / max(measure(size), 1))), 1)
+    size = _fitted(text, size, width)
     pad = size // 4 + 1
-    box = min(measure(size) + 2 * pad, width), min(size + 2 * pad, height)
+    box = min(_width(text, size) + 2 * pad, width), min(size + 2 * pad, height)
     x, y = round(place[0] * (width - box[0])), round(place[1] * (height - box[1]))
     canvas[y : y + box[1], x : x + box[0]] //= 4
     cv2.putText(canvas, text, (x + pad, y + pad + round(0.85 * size)), colour, _font(), size, 600)

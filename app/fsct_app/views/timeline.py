@@ -9,7 +9,7 @@ _TICKS = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800, 3600)
 
 
 class Bar(NamedTuple):
-    pose: str
+    lane: str  # the pose, with its person where there are several
     start: float
     end: float
     form: int | None
@@ -17,10 +17,10 @@ class Bar(NamedTuple):
 
 
 def svg(bars: Sequence[Bar], seconds: float) -> str:
-    """One lane for each pose."""
+    """The lanes are in the order of their first bars."""
     seconds = max(seconds, 1)
     tick = next((tick for tick in _TICKS if seconds / tick <= 6), _TICKS[-1])
-    lanes = list(dict.fromkeys(bar.pose for bar in bars))
+    lanes = list(dict.fromkeys(bar.lane for bar in bars))
     return render(
         "timeline.svg",
         bars=bars,

@@ -7,6 +7,7 @@ from fsct.coaching.coach import Feedback
 from fsct.coaching.history import Practice
 from fsct.result import Result
 from fsct.wording import count
+from fsct_app.views.tags import Tag
 
 _SCORES_SHOWN = 3
 _WITHOUT_LABEL = {"unknown": "No pose I know", "no_person": "Step into view"}
@@ -32,6 +33,9 @@ class View:
     sound: str | None = None
     notice: str | None = None  # a capture's outcome, given once
     summary: Practice | None = None  # given once, as a routine ends
+    # Only where everyone is shown. All of the above is then about the one who is coached.
+    tags: list[Tag] | None = None
+    margin: int = 0  # pixels above the picture, in which tags may lie
 
 
 def view_of_result(result: Result) -> View:

@@ -24,6 +24,7 @@ THEME = gr.themes.Soft(
 def build(studio: Studio) -> gr.Blocks:
     values = {
         "finds_people": studio.finds_people,
+        "everyone": studio.starts_with_everyone,
         "longest": MAX_NAME,
         "starters": {pose: starters.about(pose) for pose in starters.poses()},
     }

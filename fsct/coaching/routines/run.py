@@ -32,6 +32,7 @@ class Run:
         self.finished = False
         self._last_frame: float | None = None
         self._clock = 0.0
+        self._person: int | None = None
         self._side: bool | None = None  # the side that was last seen in the pose
         self._side_held: bool | None = None  # the side that the step before used up
         self._begin_step()
@@ -59,6 +60,7 @@ class Run:
             return Prompt(self._announcement())
         passed, self._last_frame = min(max(seconds - self._last_frame, 0), _LONGEST_FRAME), seconds
         self._clock += passed
+        self._restart_for_another_person(feedback.result.person)
         if not self.step.timed and (prompt := self._pause(feedback, passed)):
             return prompt
         self._count_time(feedback, passed)
@@ -79,6 +81,16 @@ class Run:
         if not self.finished and self.holding:
             self._record("skipped")
         self.finished = True
+
+    def _restart_for_another_person(self, person: int | None) -> None:
+        """Nobody continues another's hold."""
+        if person is None or person == self._person:
+            return
+        if self._person is not None and not self.step.timed:
+            paused = self.paused
+            self._begin_step()
+            self.paused, self._side_held = paused, None
+        self._person = person
 
     def _pause(self, feedback: Feedback, passed: float) -> Prompt | None:
         if feedback.result.status != "no_person":

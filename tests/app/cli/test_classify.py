@@ -7,7 +7,8 @@ import pytest
 
 from fsct import Library, load
 from fsct.media.video import read
-from tests import forms, videos
+from tests import forms, stored, videos
+from tests.fsct.tracking.scenes import WIDTH, Figure, room
 from tests.support import STRANGER, clip, fsct, picture, save, stranger
 
 
@@ -100,3 +101,36 @@ def test_every_form_of_a_photo_is_taught_once_and_classified(library, library_fi
     assert {found[name]["label"] for name in forms.same()} == {"tree"}
     for name, (_, cause) in forms.broken().items():
         assert re.search(f"{name}: .*{cause}", found[name]["error"])
+
+
+def test_people_gives_each_person_of_a_photo_and_of_a_video(library, library_file, tmp_path):
+    figures = [
+        Figure("warrior", 0.5, scale=0.42),
+        Figure("tree", 0.12, clothes=1, scale=0.33),
+        Figure("mountain", 0.88, clothes=2, scale=0.26),
+    ]
+    save(room(*figures), tmp_path / "in/a.png")
+    save(room(), tmp_path / "in/b.png")
+    videos.write_slides(tmp_path / "in/c.mp4", [(room(*figures), 2)])
+    command = ["classify", "in", "--library", library_file, "--people", 8]
+    found = records(fsct(*command, "--json", "--timeline", ".", "--annotate", ".", cwd=tmp_path))
+    three = [(1, "ok", "warrior"), (2, "ok", "tree"), (3, "unknown", None)]
+    nobody = (None, "no_person", None)
+    assert [(r["person"], r["status"], r["label"]) for r in found] == [*three, nobody, *three]
+    for record, figure in zip(found[:3] + found[4:], 2 * figures, strict=True):
+        assert record["box"][0] < figure.x * WIDTH < record["box"][2]
+    assert "Person 2: tree" in (tmp_path / "c.timeline.svg").read_text()
+    assert sum(1 for _ in read(tmp_path / "c.annotated.mp4")) == 20
+    lines = fsct(*command, cwd=tmp_path).stdout.splitlines()
+    assert lines[2].endswith(f"a.png person 3 {found[2]['box']}: no pose I know")
+    assert re.search(r"c.mp4 person 2 \[.*\] 0:00-0:02: tree", lines[5])
+    alone = records(fsct(*command[:-2], "--json", cwd=tmp_path))
+    assert [{"person", "box"} & set(record) for record in alone] == 3 * [set()]
+
+
+def test_too_many_people_or_a_bundle_that_finds_none_is_refused(tmp_path):
+    assert "1 to 8" in fsct("classify", "a.png", "--people", 9, status=2).stderr
+    bundle = stored.bundle(tmp_path)
+    for command in (["classify", "a.png"], ["app", "--no-browser", "--port", 0]):
+        done = fsct(*command, "--people", 2, "--bundle", bundle, status=1, timeout=60)
+        assert "cannot find people" in done.stderr

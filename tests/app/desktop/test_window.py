@@ -12,7 +12,9 @@ from fsct.coaching import history
 from fsct.coaching.routines.routine import Step
 from fsct.coaching.routines.saved import SavedRoutines
 from tests.app.web.harness import hosting
+from tests.fsct.tracking.scenes import Figure, room
 from tests.support import FSCT, STRANGER, clip, doomed, fsct, jpeg, linux_only, picture, program
+from tests.videos import write_slides
 
 pytestmark = linux_only  # the screen is Xvfb
 
@@ -51,6 +53,21 @@ def test_the_window_leads_a_routine(library, library_file, tmp_path):
     done = fsct("live", video, "--library", library_file, "--routine", "Short", "--no-voice")
     assert "Short: 2 of 2 steps done" in done.stdout
     assert history.load(library) == []  # it was a replay
+
+
+@pytest.mark.usefixtures("screen")
+@pytest.mark.parametrize("action", ["mousemove --window %1 830 400 click 1", "key Tab"])
+def test_a_click_or_tab_chooses_who_does_the_routine(library, library_file, tmp_path, action):
+    SavedRoutines(library).save("Short", [Step("tree", 1)])
+    pair = room(Figure("warrior", 0.3, scale=0.42), Figure("tree", 0.75, clothes=1, scale=0.3))
+    video = write_slides(tmp_path / "pair.mp4", [(pair, 19)])
+    options = ["--library", library_file, "--people", "2", "--routine", "Short", "--no-voice"]
+    with subprocess.Popen([*FSCT, "live", video, *options], stdout=subprocess.PIPE) as live:
+        focus = "search --sync --onlyvisible --name ^fsct$ windowfocus --sync mousemove 300 300"
+        subprocess.run([program("xdotool"), *f"{focus} sleep 1 {action}".split()], check=True)
+        news = live.stdout.readline()
+        live.terminate()
+    assert news.startswith(b"Short: 1 of 1 steps done")
 
 
 @pytest.mark.usefixtures("screen")

@@ -3,7 +3,9 @@
 from playwright.sync_api import expect
 
 from tests.app.web.harness import messages, tab, upload
+from tests.fsct.tracking.scenes import Figure, room
 from tests.support import STRANGER, clip
+from tests.videos import write_slides
 
 
 def test_recordings_are_analysed_in_turn(page, tmp_path):
@@ -17,3 +19,13 @@ def test_recordings_are_analysed_in_turn(page, tmp_path):
     tab(page, "Video")
     expect(page.locator("#recording td:first-child")).to_have_text(["tree", "warrior"])
     expect(page.get_by_label("Annotated video", exact=True)).to_have_js_property("videoWidth", 640)
+
+
+def test_each_person_of_a_recording_has_rows_of_their_own(page, tmp_path):
+    pair = room(Figure("warrior", 0.3, scale=0.42), Figure("tree", 0.75, clothes=1, scale=0.3))
+    tab(page, "Video")
+    page.get_by_label("Follow each person").check()
+    upload(page, "Analyse a recording", write_slides(tmp_path / "pair.mp4", [(pair, 2)]))
+    expect(page.locator("#recording td:nth-child(-n+2)")).to_have_text(
+        ["1", "warrior", "2", "tree"]
+    )

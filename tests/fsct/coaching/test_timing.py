@@ -124,8 +124,8 @@ def captured(*stretches):
     for i, (result, seconds) in enumerate(stream(*stretches)):
         prompt = capture.update(np.array(i), result, seconds)
         said += filter(None, [prompt.say])
-        if prompt.frames is not None:
-            return seconds, [int(frame) for frame in prompt.frames], said
+        if prompt.samples is not None:
+            return seconds, [int(frame) for frame, _ in prompt.samples], said
     pytest.fail("it waited for ever")
 
 

@@ -35,14 +35,15 @@ class Recordings:
         self._scratch = scratch
         self.newest_first: list[Recording] = []
 
-    def analyse(self, job: Job, *, starters: bool, annotate: bool) -> Message:
+    def analyse(self, job: Job, *, starters: bool, annotate: bool, everyone: bool) -> Message:
         (path,) = job.paths
         starters = starters or self._studio.offers_starters()
         poses = self._studio.starters if starters else self._studio.library
         if not poses.poses:
             raise FsctError("Teach a pose first, so that there is something to look for.")
         annotated = self._scratch / f"{job.id}.mp4" if annotate else None
-        analysis = analyse(poses, path, job.progress, annotated)
+        people = self._studio.most_people if everyone and self._studio.finds_people else 1
+        analysis = analyse(poses, path, job.progress, annotated, people)
         damage = None
         if analysis.damage:
             damage = f"Only a part was read. {job.plain(sentence(str(analysis.damage)))}"

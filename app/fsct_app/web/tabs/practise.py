@@ -72,11 +72,12 @@ def _answer(session: Session, frame: bytes | None, command: str | None) -> dict[
         reply["time"] = seconds
         pixels = images.read(frame[_TIME.size :], MAX_PIXELS).pixels
         view = session.update(pixels, seconds)
-        return (
-            reply
-            | vars(view)
-            | {"summary": view.summary and summary(view.summary), "size": pixels.shape[1::-1]}
-        )
+        converted = {
+            "summary": view.summary and summary(view.summary),
+            "tags": view.tags and [vars(tag) for tag in view.tags],
+            "size": pixels.shape[1::-1],
+        }
+        return reply | vars(view) | converted
     except FsctError as error:
         return reply | {"error": sentence(str(error))}
 
@@ -92,6 +93,12 @@ def _run_command(session: Session, text: str) -> None:
             session.start_routine(routine)
         case {"starters": bool(wanted)}:
             session.use_starters(wanted)
+        case {"everyone": bool(wanted)}:
+            session.show_everyone(wanted)
+        case {"choose": int(person)}:
+            session.people.choice.choose(person)
+        case {"choose_at": [int(x), int(y)]}:
+            session.people.choose_at(x, y)
         case {"skip": True}:
             session.skip()
         case {"stop": True}:

@@ -18,6 +18,7 @@ class AnalysisRequest:
     files: tuple[Upload]
     starters: bool
     annotate: bool
+    everyone: bool = False
 
 
 @router.get("", response_class=HTMLResponse)
@@ -36,5 +37,10 @@ def annotated_video(app: ServicesDep, recording_id: str) -> FileResponse:
 @router.post("/analyse")
 def start_analysis(app: ServicesDep, request: AnalysisRequest) -> dict[str, str]:
     title = f"Analysing {request.files[0].name}"
-    work = partial(app.recordings.analyse, starters=request.starters, annotate=request.annotate)
+    work = partial(
+        app.recordings.analyse,
+        starters=request.starters,
+        annotate=request.annotate,
+        everyone=request.everyone,
+    )
     return {"job": app.jobs.announce(title, request.files, work).id}

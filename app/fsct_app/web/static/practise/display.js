@@ -1,6 +1,7 @@
 // Puts a view (see app/fsct_app/views/view.py) on the page. Names go in as text only.
 
 import { clock, drawBodies, mark, write } from "/fsct/shared/draw.js";
+import { showTags } from "./tags.js";
 
 const NEWS_SECONDS = 4;
 
@@ -26,6 +27,7 @@ export class Display {
   show(view) {
     drawBodies(this.#stage.querySelector("canvas"), this.bones, view);
     mark(this.#stage, "mode", view.mode);
+    this.#people(view);
     const label = this.#part("label");
     write(label, view.label);
     mark(label, "status", view.status);
@@ -53,9 +55,28 @@ export class Display {
 
   clear() {
     mark(this.#stage, "mode", "off");
+    this.#people({ size: [1, 1], margin: 0, tags: null });
     for (const name of ["label", "timer", "form", "tally", "cue", "banner"]) write(this.#part(name), null);
     this.#stage.querySelector("canvas").width = 1;
     this.#scores([]);
+  }
+
+  /** The pixel of the camera's frame that a click is on. */
+  pixelAt({ clientX, clientY }) {
+    const canvas = this.#stage.querySelector("canvas");
+    const { left, right, top, width, height } = canvas.getBoundingClientRect();
+    const x = this.#stage.classList.contains("mirrored") ? right - clientX : clientX - left;
+    return [(x / width) * canvas.width, ((clientY - top) / height) * canvas.height].map(Math.round);
+  }
+
+  #people({ size, margin, tags }) {
+    this.#stage.classList.toggle("everyone", tags !== null);
+    const { style } = this.#stage.querySelector(".picture");
+    style.setProperty("--ratio", size[0] / size[1]);
+    style.setProperty("--margin", margin / size[1]);
+    showTags(this.#part("tags"), tags ?? [], size);
+    const coached = tags?.find((tag) => tag.coached);
+    write(this.#part("person"), coached ? `Coaching ${coached.person}` : null);
   }
 
   #scores(scores) {

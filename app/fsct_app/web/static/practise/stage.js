@@ -26,7 +26,10 @@ class Stage extends HTMLElement {
 
   connectedCallback() {
     this.style.visibility = ""; // hidden until its buttons work
-    this.onclick = ({ target, detail }) => {
+    this.onclick = (event) => {
+      const { target, detail } = event;
+      if (target.matches("#live-tags button")) this.#stream?.command({ choose: Number(target.value) });
+      if (target.matches(".everyone canvas")) this.#stream?.command({ choose_at: this.#display.pixelAt(event) });
       // A double click on Skip step would skip two.
       if (target.matches("button[data-do]") && detail <= 1) this.#do(target.dataset.do);
     };
@@ -68,10 +71,15 @@ class Stage extends HTMLElement {
       this.#do("start");
     }
     if (name === "mirror") this.#mirror();
+    if (name === "people") this.#sendPeople();
     if (name === "poses") {
       this.#chose = true;
       this.#stream?.command({ starters: value === "starters" });
     }
+  }
+
+  #sendPeople() {
+    this.#stream?.command({ everyone: !this.#field("people").checked });
   }
 
   async #do(action) {
@@ -125,6 +133,7 @@ class Stage extends HTMLElement {
       },
     });
     this.#display.bones = (await Promise.race([this.#stream.ready, lost.promise])).bones;
+    this.#sendPeople();
     if (this.#chose && !demo) this.#stream?.command({ starters: !this.#field("poses").checked });
     this.#keepAwake();
   }

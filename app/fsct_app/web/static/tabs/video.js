@@ -9,8 +9,8 @@ class Video extends Panel {
   }
 
   analyse(files) {
-    const [starters, annotate] = ["starters", "annotate"].map((name) => this.field(name).checked);
-    for (const file of files) this.upload("recordings/analyse", [file], { starters, annotate });
+    const options = ["starters", "annotate", "everyone"].map((name) => [name, this.field(name).checked]);
+    for (const file of files) this.upload("recordings/analyse", [file], Object.fromEntries(options));
   }
 }
 

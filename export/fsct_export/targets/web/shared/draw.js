@@ -25,16 +25,21 @@ function strokeBones(context, bones, points, colour, width) {
   context.stroke();
 }
 
-/** `size` is the frame's, and points are its pixels. CSS mirrors the canvas with the video. */
-export function drawBodies(canvas, bones, { size: [width, height], body, ghost, status }) {
+/**
+ * `size` is the frame's, and points are its pixels. CSS mirrors the canvas with the video.
+ * Where everyone is shown, `tags` has each one's body and colour.
+ */
+export function drawBodies(canvas, bones, { size: [width, height], body, ghost, status, tags }) {
   if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
   const context = canvas.getContext("2d");
   const unit = Math.min(width, height) / 100;
   context.clearRect(0, 0, width, height);
   context.lineCap = "round";
   if (ghost) strokeBones(context, bones, ghost, "rgb(255 255 255 / 55%)", 4 * unit);
-  if (body) {
-    strokeBones(context, bones, body, "rgb(0 0 0 / 45%)", 1.4 * unit);
-    strokeBones(context, bones, body, status === "ok" ? "#5eead4" : "#f1f5f9", 0.8 * unit);
+  const alone = body ? [{ body, colour: status === "ok" ? "#5eead4" : "#f1f5f9", coached: true }] : [];
+  for (const person of tags ?? alone) {
+    const thickness = (person.coached ? 0.8 : 0.5) * unit;
+    strokeBones(context, bones, person.body, "rgb(0 0 0 / 45%)", thickness + 0.6 * unit);
+    strokeBones(context, bones, person.body, person.colour, thickness);
   }
 }
