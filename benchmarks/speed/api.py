@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import count
+from itertools import count, cycle
 from pathlib import Path
 
 import numpy as np
@@ -22,11 +22,17 @@ def rows(folder: Path) -> Iterator[Row]:
     model = fsct.load(threads=1)
     five = inputs.library(model, 5)
     # 60 frames, so that each round runs the full network once.
-    sizes = {name: _tracking(five, size) for name, size in FRAMES.items()}
+    sizes = {name: _tracking(five, _clip(size)) for name, size in FRAMES.items()}
     yield Row("`Tracker.update`, by frame", "ms", milliseconds(sizes, 60, 15))
-    counts = {
-        str(n): _tracking(inputs.library(model, n), FRAMES["480p"]) for n in (5, 1, 10, 100, 1000)
-    }
+    usual = _clip(FRAMES["480p"])
+    bodies = {"moving": _tracking(five, usual), "still": _tracking(five, usual[:1])}
+    yield Row("`Tracker.update`, by body", "ms", milliseconds(bodies, 60, 15))
+    groups = {n: _clip((400, 480), n) for n in (1, 2, 4, 8)}
+    following = {str(n): _tracking(five, clip, n) for n, clip in groups.items()}
+    yield Row("`Tracker.update_all`, by people", "ms", milliseconds(following, 60, 5))
+    finding = {str(n): partial(five.classify_all, clip[0]) for n, clip in groups.items()}
+    yield Row("`Library.classify_all`, by people", "ms", milliseconds(finding, 1, 3))
+    counts = {str(n): _tracking(inputs.library(model, n), usual) for n in (5, 1, 10, 100, 1000)}
     yield Row("`Tracker.update`, by poses", "ms", milliseconds(counts, 60, 15))
 
     photos, picture = {}, Image.fromarray(mannequin.draw(STANCES["tree"]))
@@ -59,7 +65,22 @@ def rows(folder: Path) -> Iterator[Row]:
         library.close()
 
 
-def _tracking(library: fsct.Library, size: tuple[int, int]) -> Callable[[], object]:
-    frame = mannequin.draw(STANCES["tree"], None, Scene(size))
-    tracker, frames = library.tracker(), count()
-    return lambda: tracker.update(frame, next(frames) / 30)
+def _clip(size: tuple[int, int], people: int = 1) -> list[np.ndarray]:
+    """So many figures side by side, each in a picture of `size`, whose arms never rest."""
+    star = STANCES["star"]
+    return [
+        np.tile(mannequin.draw(star.with_limbs(left_arm=(up, up)), None, Scene(size)), (people, 1))
+        for up in (122, 130, 138, 130)
+    ]
+
+
+def _tracking(
+    library: fsct.Library, clip: list[np.ndarray], people: int = 1
+) -> Callable[[], object]:
+    tracker, frames = library.tracker(people=people), enumerate(cycle(clip))
+
+    def update() -> object:
+        number, frame = next(frames)
+        return tracker.update_all(frame, number / 30)
+
+    return update

@@ -38,7 +38,7 @@ class Tracking:
 
     # Finding someone.
     search_gap: float = 0.8  # between full searches, unless the picture has been cut
-    idle_gap: float = 0.06  # between single starts, while nobody is in view
+    idle_gap: float = 0.1  # between single starts, while nobody is in view
     studies: int = 2  # runs of the full network from one start, in place of the search's own
     reach: float = 0.4  # whoever is found further from the last region may be someone else
     patience: float = 2.0  # a person who is out of sight is waited for so long

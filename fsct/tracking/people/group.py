@@ -82,7 +82,7 @@ class Group:
         """Search one tile for a newcomer now and then, and more often while someone is missing."""
         now, settings = frame.seconds, self._settings
         missing = now - self._lost_at < settings.patience or not self._tracks
-        gap = 2 * settings.idle_gap if missing else settings.unsure_gap
+        gap = settings.idle_gap if missing else settings.unsure_gap
         if len(self._tracks) == self._most or now - self._scanned_at < gap:
             return
         self._scanned_at, known = now, [track.seen for track in self._tracks]

@@ -146,10 +146,10 @@ def test_the_runner_recognises_reuses_its_buffers_and_caches_engines_by_gpu(gpu)
         poses.model.score(np.ones((1, 74), "f"), np.ones((3000, 74), "f"))
 
     fsct.load(device="tensorrt")
-    assert len(gpu.built) == 6
+    assert len(gpu.built) == len(poses.model.manifest.graphs)
     gpu.name = "Another sm120"
     fsct.load(device="tensorrt")
-    assert len(gpu.built) == 12
+    assert len(gpu.built) == 2 * len(poses.model.manifest.graphs)
 
 
 def test_an_engine_that_answers_differently_is_neither_used_nor_kept(gpu, tmp_path):
