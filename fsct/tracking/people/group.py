@@ -10,40 +10,48 @@ from fsct.tracking.motion import MotionGate
 from fsct.tracking.networks import Networks
 from fsct.tracking.people.identities import Identities
 from fsct.tracking.people.newcomers import ChangedTiles
+from fsct.tracking.people.pacing import Pacing
 from fsct.tracking.people.tiles import find_people, starts_in
 from fsct.tracking.search import PersonSearch, Start
 from fsct.tracking.settings import Tracking
 from fsct.tracking.sighting import Sighting
 from fsct.tracking.track import Frame, State, Track
 
+_NEAR = 0.5  # of a person's side; two who are further apart cannot be one
+
 
 class Group:
-    """It searches the first frame in full, and the first after each cut."""
+    """It searches the first frame in full, and one after a cut that has left nobody."""
 
     def __init__(
         self, networks: Networks, settings: Tracking, ids: Iterator[int], most: int
     ) -> None:
         self._networks, self._settings, self._most = networks, settings, most
         self._identities = Identities(ids)
+        self._pacing = Pacing()
         self._tracks: list[Track] = []
+        self._by_id: dict[int, Track] = {}
         self._scene: MotionGate | None = None
         self._surveyed_at = self._scanned_at = self._lost_at = -math.inf
 
     def update(self, frame: Frame) -> dict[int, Track]:
         """Each person's id -> their track, the earliest id first."""
-        if self._is_new_scene(frame):
+        changed = self._follow(frame)
+        if not self._tracks and self._is_new_scene(frame):
             self._survey(frame)
         else:
-            self._follow(frame)
             self._scan(frame)
-        ids = self._identities.assign(frame, [track.seen for track in self._tracks])
-        return dict(sorted(zip(ids, self._tracks, strict=True)))
+        if changed or {*self._tracks} != {*self._by_id.values()}:
+            ids = self._identities.assign(frame, [track.seen for track in self._tracks])
+            self._by_id = dict(sorted(zip(ids, self._tracks, strict=True)))
+        else:
+            self._identities.keep(self._by_id, frame.seconds)
+        return self._by_id
 
     def _is_new_scene(self, frame: Frame) -> bool:
-        if self._scene is None:
-            return True
-        cut = self._scene.update(frame.pixels).cut
-        return cut and frame.seconds - self._surveyed_at >= self._settings.search_gap
+        if frame.seconds - self._surveyed_at < self._settings.search_gap:
+            return False
+        return self._scene is None or self._scene.update(frame.pixels).cut
 
     def _survey(self, frame: Frame) -> None:
         """Start over, with a search of the whole picture."""
@@ -53,23 +61,27 @@ class Group:
         self._scene = MotionGate(networks, settings, pixels, regions.whole(pixels))
         self._tiles, self._surveyed_at = ChangedTiles(pixels), frame.seconds
 
-    def _follow(self, frame: Frame) -> None:
-        rois = {track: roi for track in self._tracks if (roi := track.prepare(frame)) is not None}
+    def _follow(self, frame: Frame) -> bool:
+        """Returns whether a network has looked at anyone."""
+        due = self._pacing.due(frame, self._tracks)
+        rois = {track: roi for track in due if (roi := track.prepare(frame)) is not None}
         batch = self._networks.fast_all(frame.pixels, [*rois.values()], frame.table.rows)
         fast = dict(zip(rois, batch, strict=True))
-        for track in self._tracks:
+        for track in due:
             track.advance(frame, fast.get(track))
             if track.state is State.DOUBTED:
                 self._search_around(frame, track)
         # Where people cross, both tracks end up on the one in front. The surer one stays.
         kept: list[Track] = []
         for track in sorted(self._tracks, key=lambda track: -track.full.presence):
-            if track.state is State.LOST or any(track.seen.overlaps(other.seen) for other in kept):
+            near = (other.seen for other in kept if track.seen.distance(other.seen) < _NEAR)
+            if track.state is State.LOST or any(map(track.seen.overlaps, near)):
                 self._tiles.forget(track.seen)
                 self._lost_at = frame.seconds
             else:
                 kept.append(track)
         self._tracks = kept
+        return bool(rois) or any(track.checked for track in kept)
 
     def _search_around(self, frame: Frame, track: Track) -> None:
         window = np.array([*track.full.next_roi[:3], 0], np.float32)
@@ -82,7 +94,7 @@ class Group:
         """Search one tile for a newcomer now and then, and more often while someone is missing."""
         now, settings = frame.seconds, self._settings
         missing = now - self._lost_at < settings.patience or not self._tracks
-        gap = settings.idle_gap if missing else settings.unsure_gap
+        gap = settings.idle_gap if missing else settings.scan_gap
         if len(self._tracks) == self._most or now - self._scanned_at < gap:
             return
         self._scanned_at, known = now, [track.seen for track in self._tracks]

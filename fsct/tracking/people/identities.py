@@ -1,7 +1,7 @@
 """Give each track an id that stays with its person, by their clothes and their path."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -31,7 +31,7 @@ def colours_of(seen: Sighting, pixels: np.ndarray) -> np.ndarray:
     joints[0] = (joints[0] + joints[0].mean(0)) / 2
     points = joints[:-1] + _ALONG * (joints[1:] - joints[:-1])
     x, y = points.clip(0, np.subtract(pixels.shape[1::-1], 1)).astype(int).T
-    return np.median(pixels[y, x], (0, 2)) / 255
+    return np.sort(pixels[y, x].swapaxes(0, 1).reshape(3, -1, 3), 1)[:, len(_ALONG)] / 255
 
 
 class _Identity:
@@ -72,6 +72,11 @@ class Identities:
     def __init__(self, ids: Iterator[int]) -> None:
         self._known: dict[int, _Identity] = {}
         self._ids = ids
+
+    def keep(self, ids: Iterable[int], now: float) -> None:
+        """These people are in view, and have not moved."""
+        for key in ids:
+            self._known[key].seen_at = now
 
     def assign(self, frame: Frame, people: list[Sighting]) -> list[int]:
         """An id for each. Tracks can swap bodies as they cross, so every frame is matched anew."""

@@ -71,3 +71,14 @@ def test_an_id_survives_two_seconds_out_of_sight_and_a_newcomer_gets_another(lib
     before, between, after = ([r.person for r in by_place(results[i])] for i in (9, 40, -1))
     assert after == [*before, 3]
     assert between == after[1:]
+
+
+def test_in_a_group_those_who_keep_still_are_looked_at_less_often(library, model, monkeypatch):
+    tracker, still = library.tracker(people=4), room(*CLASS)
+    first, *_ = (tracker.update_all(still, i / 30) for i in range(4))
+    runs = count_runs(model, monkeypatch)
+    later = [tracker.update_all(still, i / 30) for i in range(4, 154)]
+    assert runs.keys() == {"motion"}
+    assert runs["motion"] <= 150 * 4 / 2
+    for results in later:
+        assert [(r.person, r.label) for r in results] == [(r.person, r.label) for r in first]
