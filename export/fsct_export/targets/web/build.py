@@ -30,10 +30,8 @@ def add_site(model: fsct.Model, routines: list[Document], web_runtime: Path | No
     folder = model.bundle.folder
     offered = with_built_in(routines, model.manifest)
     runtime.add_runtime(folder / "ort", web_runtime)
-    for source, destination in (("site", folder), ("shared", folder / "shared")):
-        destination.mkdir(exist_ok=True)
-        for file in (_HERE / source).iterdir():
-            shutil.copyfile(file, destination / file.name)
+    _copy_files(_HERE / "site", folder)
+    _copy_files(_HERE / "shared", folder / "shared")
     for size in _ICON_SIZES:
         _icon(size).save(folder / f"icon-{size}.png")
 
@@ -52,6 +50,14 @@ def add_site(model: fsct.Model, routines: list[Document], web_runtime: Path | No
 
     notes = [f"routines: {listing([routine['name'] for routine in offered])}"] if offered else []
     return [*notes, "serve it over HTTPS, or try it in that folder with: python -m http.server"]
+
+
+def _copy_files(source: Path, destination: Path) -> None:
+    """Unlike `shutil.copytree`, it does not pass on the permissions of a read-only install."""
+    for file in filter(Path.is_file, source.rglob("*")):
+        copy = destination / file.relative_to(source)
+        copy.parent.mkdir(exist_ok=True)
+        shutil.copyfile(file, copy)
 
 
 def _stamp_service_worker(folder: Path) -> None:

@@ -1,6 +1,6 @@
 // Check the graphs against the torch model's recorded outputs, as fsct/bundle/checks.py does.
 
-import { COLUMNS } from "./tensors.js";
+import { COLUMNS } from "./skeleton.js";
 
 const ANGLE = 3; // its index in a region
 

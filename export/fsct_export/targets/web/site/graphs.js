@@ -3,9 +3,6 @@
 import { replay } from "./checks.js";
 import { floats, matrix } from "./tensors.js";
 
-export { difference } from "./checks.js";
-export { COLUMNS, floats, matrix } from "./tensors.js";
-
 const RUNTIMES = { webgpu: "./ort/ort.webgpu.bundle.min.js", wasm: "./ort/ort.wasm.bundle.min.js" };
 
 export async function download(name) {

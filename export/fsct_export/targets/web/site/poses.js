@@ -1,11 +1,13 @@
 // The poses that the site knows: those that came with it, and those that were taught here.
 
-import { Finder } from "./finder.js";
 import { download } from "./graphs.js";
 import { spelling } from "./names.js";
+import { Prototypes } from "./prototypes.js";
 import * as store from "./store.js";
 import { matrix } from "./tensors.js";
-import { Table } from "./tracker.js";
+import { Networks } from "./tracking/networks.js";
+import { square } from "./tracking/regions.js";
+import { findPerson } from "./tracking/search.js";
 
 const THUMBNAIL_SIDE = 512; // pixels
 const NO_POSES = { labels: [], prototypes: [] };
@@ -26,14 +28,14 @@ export class Poses {
   /** Pose -> its examples. One that this model cannot use has no embedding, and is kept. */
   own = new Map();
   #graphs;
-  #finder;
+  #networks;
   #exported;
   #starters;
 
   static async open(graphs, site) {
     const poses = new Poses();
     poses.#graphs = graphs;
-    poses.#finder = new Finder(graphs);
+    poses.#networks = new Networks(graphs);
     poses.#exported = await poses.#read(site.poses);
     poses.#starters = await poses.#read(site.starters);
     await poses.#refresh();
@@ -50,7 +52,7 @@ export class Poses {
     const { fingerprint } = this.#graphs.manifest;
     const examples = [];
     for (const pixels of frames) {
-      const seen = await this.#finder.search(pixels);
+      const seen = await this.#see(pixels);
       if (seen) examples.push({ pose, picture: await thumbnail(pixels), body: seen.body, fingerprint, embedding: seen.embedding });
     }
     await store.put(examples);
@@ -96,10 +98,15 @@ export class Poses {
     this.table = await this.#table(useStarters ? this.#starters : this.#exported, usable);
   }
 
+  /** The most prominent person of a picture, or null. An image model sees the whole picture. */
+  #see(pixels) {
+    return this.#networks.findsPeople ? findPerson(this.#networks, pixels) : this.#networks.full(pixels, square(pixels));
+  }
+
   /** For a new model: from the picture, or else from the landmarks. */
   async #embedAgain({ picture, body }) {
     const canvas = toCanvas(await createImageBitmap(new Blob([picture])));
-    const seen = await this.#finder.search(canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height));
+    const seen = await this.#see(canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height));
     return seen?.embedding ?? (body && "describe" in this.#graphs.manifest.graphs ? this.#describe(body) : null);
   }
 
@@ -120,6 +127,6 @@ export class Poses {
         prototypes.push(data.slice(start, start + width));
       }
     }
-    return new Table({ labels, prototypes }, width);
+    return new Prototypes({ labels, prototypes }, width);
   }
 }

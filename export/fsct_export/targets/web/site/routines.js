@@ -1,12 +1,9 @@
 // Read a routine file, as docs/libraries.md describes it.
 
 import { cleanName, spelling } from "./names.js";
-import { COLUMNS } from "./tensors.js";
-
-export { cleanName };
+import { COLUMNS, LANDMARKS } from "./skeleton.js";
 
 const MAX_BYTES = 50 * 2 ** 20;
-const LANDMARKS = 33;
 const MAX_SECONDS = 3600;
 
 const isList = (list, length, test) => Array.isArray(list) && list.length === length && list.every(test);

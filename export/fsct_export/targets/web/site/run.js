@@ -12,6 +12,7 @@ export class Run {
   finished = false;
   #steps;
   #lastSeconds = null;
+  #person = null;
   #progress;
 
   constructor(steps) {
@@ -39,10 +40,11 @@ export class Run {
   /** What to `say`, and which `sound` to make. */
   update(result, seconds) {
     const last = this.#lastSeconds;
-    const progress = this.#progress;
     this.#lastSeconds = seconds;
     if (last === null) return { say: this.#announcement() };
     const elapsed = Math.min(Math.max(seconds - last, 0), LONGEST_FRAME);
+    this.#restartForAnotherPerson(result);
+    const progress = this.#progress;
     const call = !this.#step.timed && this.#pause(result, elapsed);
     if (call) return call;
     this.#countHold(result, elapsed);
@@ -55,6 +57,17 @@ export class Run {
 
   skip() {
     return this.#advance(true);
+  }
+
+  /** Nobody continues another's hold. */
+  #restartForAnotherPerson({ person }) {
+    if (person === null || person === this.#person) return;
+    if (this.#person !== null && !this.#step.timed) {
+      const { paused } = this.#progress;
+      this.#beginStep();
+      this.#progress.paused = paused;
+    }
+    this.#person = person;
   }
 
   #pause({ status }, elapsed) {

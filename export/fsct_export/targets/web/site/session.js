@@ -3,7 +3,7 @@
 
 import { HoldTimer } from "./holds.js";
 import { Run } from "./run.js";
-import { Tracker } from "./tracker.js";
+import { Tracker } from "./tracking/tracker.js";
 
 const COUNTDOWN = 5; // seconds to walk into view
 const SHOTS = 5;
@@ -90,6 +90,7 @@ class Routine {
 export class Session {
   #poses;
   #tracker;
+  #person = null;
   #timer = new HoldTimer();
   #mode = new Practice();
 
@@ -117,6 +118,10 @@ export class Session {
   async update(pixels, seconds) {
     const mode = this.#mode;
     const result = await this.#tracker.update(pixels, seconds, mode.table ?? this.#poses.table);
+    if (result.person !== null && result.person !== this.#person) {
+      this.#person = result.person;
+      this.#timer = new HoldTimer(); // nobody continues another's hold
+    }
     const view = {
       ...result,
       size: [pixels.width, pixels.height],

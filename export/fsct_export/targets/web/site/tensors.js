@@ -1,7 +1,5 @@
 // Tensors as the graphs take and give them: { type, dims, data }.
 
-export const COLUMNS = 6; // of a landmark
-
 export const floats = (data, dims = [data.length]) => ({ type: "float32", dims, data: Float32Array.from(data) });
 
 export const matrix = (rows) => floats(rows.flatMap((row) => [...row]), [rows.length, rows[0].length]);
