@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 import fsct
+from fsct.bundle import checks
 from fsct.system.resources import asset
 from tests import stored, support
 from tests.support import picture, stranger
@@ -115,12 +116,22 @@ def test_exported_poses_still_fit_the_default_bundle(tmp_path):
 
 
 def test_a_pose_bundle_with_its_checks_and_poses(tmp_path):
-    """The default model's graphs stand in for the sample's, which are too large to keep."""
+    """The default model's graphs stand in for the sample's, which are too large to keep.
+
+    Its fast network has other weights, so the checks of `frame` must fail, and all others pass.
+    """
     bundle = shutil.copytree(SAMPLES / "pose-bundle", tmp_path / "bundle")
-    for graph in asset("bundle").glob("*.onnx"):
-        shutil.copy(graph, bundle)
-    support.fsct("verify", bundle)
-    poses = fsct.ExportedPoses(fsct.load(bundle))
+    for graph in json.loads((bundle / "bundle.json").read_bytes())["graphs"].values():
+        shutil.copy(asset("bundle") / graph, bundle)
+    assert "the frame graph's" in support.fsct("verify", bundle, status=1).stderr
+
+    model, cases = fsct.load(bundle), checks.read(bundle)
+    for case in cases:
+        del case.outputs["frame"]
+    passed = checks.replay(cases, model.bundle.run, model.manifest.precision)
+    assert passed.keys() == {"embed", "prototype", "score", "detect", "describe"}
+
+    poses = fsct.ExportedPoses(model)
     for pose, stance in STANCES.items():
         assert poses.classify(stranger(stance)).label == pose
         assert poses.tracker().update(picture(stance), 0).scores.keys() == POSES.keys()
