@@ -15,7 +15,7 @@ _LONGEST_LABEL = 20  # characters
 _HEIGHT = 0.045  # of the picture's longer side
 _CHARACTER_WIDTH = 0.38  # of a tag's height
 # How far a body reaches beyond its landmarks, in torso lengths.
-_ABOVE = 0.35
+_ABOVE = 0.45
 _BESIDE = 0.2
 _SLACK = 2.0  # tag heights; a tag moves to a nearer place only to gain this much
 

@@ -4,7 +4,7 @@
 // the page, and hands the work to `act`. A button with data-removes deletes or undoes something.
 
 import { patch } from "./patch.js";
-import { startJob } from "./uploads.js";
+import { startJobs } from "./uploads.js";
 
 // After a removal, the next item slides under the pointer and takes the focus. Its button stays
 // disabled for this long, so that a doubled press cannot remove it too.
@@ -76,9 +76,13 @@ export class Panel extends HTMLElement {
 
   /** Starts a job on `files`. Its progress and outcome appear in the activity bar. */
   upload(path, files, details = {}) {
+    return this.uploadEach(path, [files], details);
+  }
+
+  /** The same, with a job for each list of files. */
+  uploadEach(path, lists, details) {
     return this.act(async () => {
-      const { sent } = await startJob(path, files, details);
-      sent.catch((error) => bar().showProblem(error.message));
+      for (const sent of await startJobs(path, lists, details)) sent.catch((error) => bar().showProblem(error.message));
     });
   }
 

@@ -5,14 +5,26 @@ import { post, request } from "./requests.js";
 const sending = new Map(); // job id -> its AbortController
 let queue = Promise.resolve();
 
-/** Announces the files to `path`, which makes a job of them. `sent` settles once they are there. */
-export async function startJob(path, files, details) {
+/**
+ * Announces each list of files to `path`, which makes a job of it. Returns a promise for each, which
+ * settles once the files are there. None is sent before all are announced, since announcing a job
+ * clears the messages, and would hide the outcome of a quick one.
+ */
+export async function startJobs(path, lists, details) {
+  const jobs = lists.map((files) => announce(path, files, details));
+  return (await Promise.allSettled(jobs)).map(({ value: job, reason }, i) => {
+    if (reason) return Promise.reject(reason);
+    const sent = queue.then(() => send(job, lists[i]));
+    queue = sent.catch(() => {});
+    return sent;
+  });
+}
+
+async function announce(path, files, details) {
   const listed = files.map((file) => ({ name: file.webkitRelativePath || file.name, size: file.size }));
   const { job } = await (await post(path, { ...details, files: listed })).json();
   sending.set(job, new AbortController());
-  const sent = queue.then(() => send(job, files));
-  queue = sent.catch(() => {});
-  return { job, sent };
+  return job;
 }
 
 export async function cancelJob(job) {

@@ -44,13 +44,13 @@ export class Display {
     mark(this.#part("banner"), "count", String(/^\d$/.test(view.banner)));
     this.#scores(view.scores);
     if (view.notice) this.notice(view.notice);
-    if (view.summary) this.summary(view.summary);
+    if (view.summary) this.summary(view.summary, view.mode !== "capture");
   }
 
-  /** HTML that the server has escaped. */
-  summary(html) {
+  /** HTML that the server has escaped. It is scrolled to only if the picture is no longer needed. */
+  summary(html, scroll = false) {
     this.#part("summary").innerHTML = html;
-    if (html) this.#part("summary").scrollIntoView({ behavior: "smooth", block: "nearest" });
+    if (scroll) this.#part("summary").scrollIntoView({ behavior: "smooth", block: "nearest" });
   }
 
   clear() {

@@ -10,7 +10,8 @@ class Video extends Panel {
 
   analyse(files) {
     const options = ["starters", "annotate", "everyone"].map((name) => [name, this.field(name).checked]);
-    for (const file of files) this.upload("recordings/analyse", [file], Object.fromEntries(options));
+    const lists = files.map((file) => [file]);
+    return this.uploadEach("recordings/analyse", lists, Object.fromEntries(options));
   }
 }
 
