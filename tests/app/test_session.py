@@ -92,6 +92,16 @@ def test_a_chosen_person_is_coached_from_zero_and_waited_for(library):
     assert [(entry.pose, round(entry.held)) for entry in practice.entries] == [("warrior", 4)]
 
 
+def test_the_choice_survives_a_crossing(library):
+    session = Session(Studio(library, people=2))
+    path = [0.25] * 3 + [*np.linspace(0.25, 0.75, 45)] + [0.75] * 9
+    for i, x in enumerate(path):
+        view = session.update(room(Figure("mountain", x), Figure("mountain", 1 - x, 1)), i / 15)
+        if i == 0:
+            session.people.choose_at(x * WIDTH, 0.6 * HEIGHT)  # the one who passes behind
+    assert view.body[0][0] == pytest.approx(0.75 * WIDTH, abs=20)
+
+
 def test_a_capture_keeps_the_choice_and_teaches_that_person_alone(library, model):
     session, star = Session(Studio(library, people=2)), FAR._replace(pose="star")
     play(session, 0, ([NEAR, star], 0.2))

@@ -74,7 +74,7 @@ def _answer(session: Session, frame: bytes | None, command: str | None) -> dict[
         view = session.update(pixels, seconds)
         converted = {
             "summary": view.summary and summary(view.summary),
-            "tags": view.tags and [vars(tag) for tag in view.tags],
+            "tags": None if view.tags is None else [vars(tag) for tag in view.tags],
             "size": pixels.shape[1::-1],
         }
         return reply | vars(view) | converted
