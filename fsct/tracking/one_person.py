@@ -164,21 +164,25 @@ class OnePerson:
         return at_home
 
     def _scan(self, frame: Frame, room: Room, chosen: Candidate) -> None:
-        """Look for a new rival, where something other than the known people has moved."""
-        networks, settings = self._networks, self._settings
         known = [candidate.track.seen for candidate in (chosen, *room.rivals)]
+        if len(room.rivals) < _MOST_RIVALS and not chosen.is_unbeatable(frame):
+            self._find_rival(frame, room, known)
+        strong = chosen.track.has_moved and chosen.stay >= SETTLED
+        room.next_scan = frame.seconds + self._settings.scan_gap * (_RARER if strong else 1)
+        room.earlier, room.earlier_people = frame.pixels.copy(), known
+
+    def _find_rival(self, frame: Frame, room: Room, known: list[Sighting]) -> None:
+        """Search where something other than the known people has moved."""
+        networks, settings = self._networks, self._settings
         before, after = (
             covered(pixels, known + room.earlier_people, _OWN_MOVEMENT)
             for pixels in (room.earlier, frame.pixels)
         )
         where = movement_between(networks, settings, before, after, regions.whole(after)).where
-        if where is not None and len(room.rivals) < _MOST_RIVALS:
+        if where is not None:
             search = PersonSearch(networks, frame.pixels, known=known, studies=settings.studies)
             if found := search.run(starts_around(after, where, networks.search)):
                 room.add_rival(self._candidate(frame, room, found))
-        strong = chosen.track.has_moved and chosen.stay >= SETTLED
-        room.next_scan = frame.seconds + settings.scan_gap * (_RARER if strong else 1)
-        room.earlier, room.earlier_people = frame.pixels.copy(), known
 
     def _hand_over(self, frame: Frame, room: Room, rival: Candidate) -> None:
         room.rivals = [other for other in room.rivals if other is not rival]

@@ -122,6 +122,7 @@ class PersonSearch:
             if fast.doubt > settings.fitted and fast.presence >= 2 * settings.confidence:
                 fast = self._networks.fast(self._covered, fast.next_roi)
         dismissed = refines and not self._networks.is_person(fast)
+        dismissed = dismissed or any(map(fast.overlaps, self._known))
         return fast.next_roi, 0 if dismissed else fast.presence, fast
 
     def _add(self, seen: Sighting, fast: Sighting | None) -> None:

@@ -99,6 +99,7 @@ class Track:
         if frame.table.revision != self._revision:
             self._score_again(frame.table)
         movement = self._gate.update(frame.pixels)
+        self._cut = movement.cut
         if movement.shift:
             self._move_with_camera(*movement.shift)
             return None
@@ -111,7 +112,9 @@ class Track:
         if fast:
             self._raise(self._alarm_for(fast))
             self._follow(frame, fast)
-        if self._check_is_due(frame.seconds):
+        if self._is_gone(frame.seconds):
+            self.state = State.LOST
+        elif self._check_is_due(frame.seconds):
             self._check(frame)
 
     def _raise(self, alarm: Alarm) -> None:
@@ -137,6 +140,11 @@ class Track:
             scores = np.sqrt(fast.scores * self.full.scores.astype(float))
             shown = replace(shown, scores=scores, match=(fast.match + self.full.match) / 2)
         self._show(frame, shown)
+
+    def _is_gone(self, now: float) -> bool:
+        """After a cut, a check of the old region is wasted. A fast pan is one cut after another."""
+        settled = now - self._found_at >= self._settings.search_gap
+        return self._cut and settled and self._alarm is Alarm.FAILED
 
     def _check_is_due(self, now: float) -> bool:
         settings, alarm = self._settings, self._alarm
