@@ -5,6 +5,7 @@ export const SETTLED = 1; // seconds in one place that make it a person's own
 export const ESTABLISHED = 3; // seconds in one place that give a full claim
 const UNMOVED = 0.25; // what is left of the claim of a figure that has never moved
 const MARGIN = 1.4; // how much stronger a rival's claim must be
+const LARGE = 0.85; // a region's side over the picture's shorter one; a rival would not fit in view
 
 /** A poster never moves, a passer-by never stays, and a figure on a screen is small. */
 export class Candidate {
@@ -32,6 +33,12 @@ export class Candidate {
   claim(leastStay = 0) {
     const stay = Math.min(Math.max(this.stay, leastStay) / ESTABLISHED, 1);
     return this.track.seen.scale * stay * (this.track.hasMoved ? 1 : UNMOVED);
+  }
+
+  /** Large, alive, and not on the way somewhere else: no rival need be looked for. */
+  isUnbeatable({ pixels, seconds }) {
+    const large = this.track.seen.side >= LARGE * Math.min(pixels.width, pixels.height);
+    return large && this.track.hasMoved && this.#since < seconds;
   }
 
   /** The one who is being followed counts as settled, even on their way to the mat. */

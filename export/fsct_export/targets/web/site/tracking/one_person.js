@@ -185,22 +185,25 @@ export class OnePerson {
     return atHome;
   }
 
-  /** Look for a new rival, where something other than the known people has moved. */
   async #scan(frame, room, chosen) {
-    const networks = this.#networks;
-    const settings = this.#settings;
     const known = sightingsOf([chosen, ...room.rivals]);
-    const [before, after] = [room.earlier, frame.pixels].map((pixels) => covered(pixels, [...known, ...room.earlierPeople], OWN_MOVEMENT));
-    const { where } = await movementBetween(networks, settings, before, after, whole(after));
-    if (where && room.rivals.length < MOST_RIVALS) {
-      const search = new PersonSearch(networks, frame.pixels, { known, studies: settings.studies });
-      const found = await search.run(startsAround(after, where, networks.search));
-      if (found) room.addRival(await this.#candidate(frame, room, found));
-    }
+    if (room.rivals.length < MOST_RIVALS && !chosen.isUnbeatable(frame)) await this.#findRival(frame, room, known);
     const strong = chosen.track.hasMoved && chosen.stay >= SETTLED;
-    room.nextScan = frame.seconds + settings.scan_gap * (strong ? RARER : 1);
+    room.nextScan = frame.seconds + this.#settings.scan_gap * (strong ? RARER : 1);
     room.earlier = frame.pixels;
     room.earlierPeople = known;
+  }
+
+  /** Search where something other than the known people has moved. */
+  async #findRival(frame, room, known) {
+    const networks = this.#networks;
+    const settings = this.#settings;
+    const [before, after] = [room.earlier, frame.pixels].map((pixels) => covered(pixels, [...known, ...room.earlierPeople], OWN_MOVEMENT));
+    const { where } = await movementBetween(networks, settings, before, after, whole(after));
+    if (!where) return;
+    const search = new PersonSearch(networks, frame.pixels, { known, studies: settings.studies });
+    const found = await search.run(startsAround(after, where, networks.search));
+    if (found) room.addRival(await this.#candidate(frame, room, found));
   }
 
   #handOver(frame, room, rival) {

@@ -112,7 +112,7 @@ export class PersonSearch {
         fast = await this.#networks.fast(this.#covered, fast.nextRoi);
       }
     }
-    const dismissed = refines && !this.#networks.isPerson(fast);
+    const dismissed = (refines && !this.#networks.isPerson(fast)) || this.#known.some((other) => fast.overlaps(other));
     return { roi: fast.nextRoi, confidence: dismissed ? 0 : fast.presence, fast };
   }
 

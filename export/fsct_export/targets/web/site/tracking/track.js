@@ -72,7 +72,8 @@ export class Track {
       this.#raise(movement.cut ? Alarm.JUMPED : Alarm.MOVED);
       if (this.state === State.FAST) await this.#runFast(frame);
     }
-    if (this.#checkIsDue(frame.seconds)) await this.#check(frame);
+    if (this.#isGone(frame.seconds, movement.cut)) this.state = State.LOST;
+    else if (this.#checkIsDue(frame.seconds)) await this.#check(frame);
   }
 
   async #runFast(frame) {
@@ -107,6 +108,12 @@ export class Track {
 
   #beginPose(frame) {
     this.#pose = { embedding: this.#fast.embedding, since: frame.seconds, checked: false };
+  }
+
+  /** After a cut, a check of the old region is wasted. A fast pan is one cut after another. */
+  #isGone(now, cut) {
+    const settled = now - this.#foundAt >= this.#settings.search_gap;
+    return cut && settled && this.#alarm === Alarm.FAILED;
   }
 
   #checkIsDue(now) {
