@@ -4,7 +4,6 @@ Poses are personal, and an export is made to be shared, so a library's never go 
 """
 
 import json
-import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -23,7 +22,8 @@ def add_from_library(model: fsct.Model, path: Path) -> str:
         usable = library.prototypes().names
         if unusable := [pose for pose in library.poses if pose not in usable]:
             raise fsct.LibraryError(
-                f"this model cannot use the examples of {listing(unusable)} in {path}; "
+                f"this model cannot use the examples of {listing(unusable)} in {path}, "
+                f"which need {library.needed_bundle()}; "
                 "teach them again from photos, or delete them"
             )
         exported.write(library, model.bundle.folder / POSES)
@@ -35,12 +35,12 @@ def first_with_poses(*exports: Path | None) -> Path | None:
 
 
 def add_from_export(model: fsct.Model, origin: Path, *, is_source: bool) -> str:
-    """Copy `poses.json` from the source bundle, or from the export that is being replaced."""
-    if Manifest.read(origin).fingerprint != model.manifest.fingerprint:
+    """Keep the poses of the source bundle, or of the export that is being replaced."""
+    if not exported.fits(Manifest.read(origin).fingerprint, model.manifest):
         raise cannot_keep(origin, is_source=is_source)
-    names = fsct.ExportedPoses(model, origin / POSES).prototypes().names
-    shutil.copyfile(origin / POSES, model.bundle.folder / POSES)
-    return f"poses kept from {origin}: {listing(names)}"
+    kept = fsct.ExportedPoses(model, origin / POSES)
+    exported.write(kept, model.bundle.folder / POSES)  # hosts need this bundle's fingerprint in it
+    return f"poses kept from {origin}: {listing(kept.prototypes().names)}"
 
 
 def cannot_keep(origin: Path, *, is_source: bool) -> fsct.FsctError:

@@ -44,16 +44,19 @@ class ExportedPoses(Recogniser):
         return self._table
 
 
-def _fits(fingerprint: str, manifest: Manifest) -> bool:
+def fits(fingerprint: str, manifest: Manifest) -> bool:
+    """Whether prototypes that were made with the bundle of `fingerprint` work with this one."""
     if fingerprint in _EARLIER_DEFAULTS:
         return manifest.fingerprint in (fingerprint, Manifest.read(asset("bundle")).fingerprint)
     return fingerprint == manifest.fingerprint
 
 
 def _rows_by_pose(document: Any, manifest: Manifest) -> dict[str, np.ndarray]:
-    if document["fsct_poses"] != FORMAT:
-        raise LibraryError("It was written by a newer fsct; upgrade fsct to open it.")
-    if not _fits(document["fingerprint"], manifest):
+    if (version := document["fsct_poses"]) != FORMAT:
+        if isinstance(version, int) and version > FORMAT:
+            raise LibraryError("It was written by a newer fsct; upgrade fsct to open it.")
+        raise LibraryError(f"“fsct_poses” must be {FORMAT}, without quotes.")
+    if not fits(document["fingerprint"], manifest):
         raise LibraryError(
             f"It belongs to bundle {document['fingerprint']}, not to {manifest.fingerprint}."
             " Export the library again with this model."

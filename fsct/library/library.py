@@ -10,7 +10,7 @@ from PIL import Image
 
 from fsct.bundle.manifest import Manifest
 from fsct.errors import LibraryError, NoPersonError
-from fsct.library import similarity
+from fsct.library import exported, similarity
 from fsct.library.documents import BUNDLE
 from fsct.library.example import Example, digest_of
 from fsct.library.prototype_cache import PrototypeCache
@@ -80,7 +80,7 @@ class Library(StoredLibrary, Recogniser):
         fingerprint = next((f for f in self._tables.fingerprints() if f != own), None)
         if fingerprint is None:
             return "the bundle that they were taught with"
-        if fingerprint == Manifest.read(asset("bundle")).fingerprint:
+        if exported.fits(fingerprint, Manifest.read(asset("bundle"))):
             return "the default bundle (leave out --bundle)"
         folder = self.document(BUNDLE, fingerprint, lambda document: document["folder"])
         named = f"“{folder}”, " if folder else ""

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any, NoReturn, TypeVar
 
 import numpy as np
 
@@ -26,6 +26,7 @@ from fsct.library.names import caseless, clean_name
 from fsct.library.tables import Tables, open_existing
 from fsct.library.undo import Change, UndoHistory
 from fsct.system.paths import expanded, replacing
+from fsct.wording import listed
 
 T = TypeVar("T")
 Self = TypeVar("Self", bound="StoredLibrary")
@@ -50,6 +51,12 @@ class StoredLibrary:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def __reduce__(self) -> NoReturn:
+        raise LibraryError(
+            "A library cannot be pickled or copied. Pass its model and its path instead,"
+            " and open it in each process."
+        )
 
     def close(self) -> None:
         self._tables.close()
@@ -146,6 +153,9 @@ class StoredLibrary:
         pose = clean_name(pose)
         if (found := self._tables.find(pose)) is None:
             raise LibraryError(f"There is no pose “{pose}”.")
+        if found != pose and len(spellings := self._tables.spellings(pose)) > 1:
+            names = listed([f"“{name}”" for name in spellings])
+            raise LibraryError(f"There are the poses {names}. Spell the one that you mean.")
         return found
 
     # Undo

@@ -12,6 +12,7 @@ from fsct_app.cli.options import library_path
 from fsct_export import pipeline, poses
 from fsct_export.options import Options
 from tests import support
+from tests.stored import SAMPLES
 from tests.support import stranger
 from tools.drawn import save
 
@@ -65,6 +66,18 @@ def test_my_poses_needs_some_and_makes_no_library(tmp_path):
 def test_an_earlier_exports_poses_stay(with_poses, out, source):
     assert f"poses kept from {out}: “tree”, “warrior”" in pipeline.export(source, out)
     assert integrity.sums(out) == integrity.sums(with_poses)
+
+
+def test_the_poses_of_an_earlier_releases_export_stay(tmp_path):
+    """The default model's graphs stand in for the sample's, which are too large to keep."""
+    out = shutil.copytree(SAMPLES / "0.3.0/pose-bundle", tmp_path / "out")
+    for graph in json.loads((out / "bundle.json").read_bytes())["graphs"].values():
+        shutil.copy(asset("bundle") / graph, out)
+    integrity.write_sums(out)
+    before = json.loads((out / "poses.json").read_bytes())
+    pipeline.export(None, out)
+    after = json.loads((out / "poses.json").read_bytes())
+    assert after == before | {"fingerprint": fsct.load().manifest.fingerprint}
 
 
 def test_poses_that_cannot_stay_stop_the_export(with_poses, image_bundle, out):

@@ -1,5 +1,6 @@
 import io
 import json
+import pickle
 from dataclasses import replace
 from pathlib import Path
 
@@ -254,3 +255,24 @@ def test_a_library_names_the_bundle_that_it_needs(model, library, tmp_path):
     library.backup(tmp_path / "bare.db")
     with pytest.raises(fsct.LibraryError, match="need the default bundle"):
         fsct.Library(things, tmp_path / "bare.db").require_poses()
+
+
+def test_a_library_says_how_to_use_it_in_another_process(library):
+    with pytest.raises(fsct.LibraryError, match="open it in each process"):
+        pickle.dumps(library.classify)
+
+
+@pytest.mark.parametrize(("version", "cause"), [(2, "newer fsct"), ("1", "without quotes")])
+def test_exported_poses_of_another_format_are_refused_with_the_cause(
+    model, tmp_path, version, cause
+):
+    (path := tmp_path / "poses.json").write_text(json.dumps({"fsct_poses": version}))
+    with pytest.raises(fsct.LibraryError, match=cause):
+        fsct.ExportedPoses(model, path)
+
+
+def test_an_earlier_releases_library_names_the_default_bundle(tmp_path):
+    image_model = fsct.load(stored.unpack("0.3.0/image-bundle", tmp_path))
+    with fsct.Library(image_model, stored.copy("0.3.0/library.db", tmp_path)) as library:
+        assert list(library.unusable()) == ["Krieger – 戦士"]  # noqa: RUF001
+        assert library.needed_bundle().startswith("the default bundle")

@@ -61,3 +61,12 @@ def test_poses_that_were_stored_in_two_cases_come_back_apart(tmp_path):
     library.restore(library.remove("my tree"))
     library.backup(tmp_path / "backup.db")
     assert library.poses == StoredLibrary(tmp_path / "backup.db").poses == before
+
+
+def test_an_edit_does_not_guess_between_poses_that_were_stored_in_two_cases(tmp_path):
+    library = StoredLibrary(stored.copy("0.3.0/library.db", tmp_path))
+    before = library.poses
+    for edit in (library.remove, lambda pose: library.rename(pose, "star")):
+        with pytest.raises(fsct.LibraryError, match="“My tree” and “my tree”"):
+            edit("MY TREE")
+    assert library.poses == before
