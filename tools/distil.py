@@ -21,7 +21,7 @@ from fsct_core.backbones.pose.blazepose import importer
 from fsct_core.backbones.pose.blazepose.augmentation import Photo
 from fsct_core.backbones.pose.blazepose.distillation import distil
 from fsct_core.backbones.pose.blazepose.finetuning import fine_tune
-from fsct_core.backbones.pose.blazepose.networks import Lite, Networks
+from fsct_core.backbones.pose.blazepose.networks import BlazePose, Lite
 from fsct_core.checkpoint import Checkpoint
 from fsct_export import pipeline
 
@@ -64,7 +64,7 @@ def main(
     torch.manual_seed(0)
     checkpoint = Checkpoint.load("default")
     networks = checkpoint.model.backbone.pretrained
-    assert isinstance(networks, Networks)
+    assert isinstance(networks, BlazePose)
     fast = networks.fast
     if blazepose:
         fast = distil(importer.read(Lite(), "lite", blazepose), photos, STEM_STEPS)

@@ -69,9 +69,10 @@ class Checkpoint:
                 k: v for k, v in model.state_dict().items() if k.startswith(_PRETRAINED_PREFIX)
             }
             model.load_state_dict(tensors | shipped)
+            provenance = metadata["provenance"]
         except (SafetensorError, OSError, ValueError, KeyError, TypeError, RuntimeError) as error:
             raise FsctError(f"{path} is not an fsct checkpoint, or it is damaged") from error
-        return cls(model.eval(), metadata["provenance"])
+        return cls(model.eval(), provenance)
 
 
 def build(architecture: Architecture, blazepose: Path | None = None) -> FewShotModel:

@@ -67,7 +67,7 @@ class OnePerson:
     def _find_again(self, frame: Frame) -> None:
         chosen = self._chosen
         doubted = chosen.track.full if chosen and chosen.track.state is State.DOUBTED else None
-        if doubted and not self._may_doubt(frame.seconds):
+        if doubted and not self._may_search_again(frame.seconds):
             return
         found = self._search(frame, doubted)
         if doubted and self._room and found in (None, doubted):
@@ -92,8 +92,8 @@ class OnePerson:
             chosen.stay, chosen.track.has_moved = ESTABLISHED, near or chosen.track.has_moved
         self._choose(chosen, new=not near)
 
-    def _may_doubt(self, now: float) -> bool:
-        """The full network is never sure of some poses, and searching on would not change that."""
+    def _may_search_again(self, now: float) -> bool:
+        """Limits the searches for a doubted person: some poses never get a sure sighting."""
         rested = now - self._searched_in_vain_at >= self._settings.search_gap
         return rested and self._lookout.may_search(now)
 
@@ -107,7 +107,7 @@ class OnePerson:
             starts.insert(0, Start(room.last.next_roi, detector=False))
         known = [rival.track.seen for rival in room.rivals] if room else []
         return PersonSearch(
-            self._networks, frame.pixels, known=known, studies=settings.studies, first=first
+            self._networks, frame.pixels, known=known, full_runs=settings.studies, first=first
         ).run(starts)
 
     def _enter_room(self, frame: Frame, found: Sighting) -> None:
@@ -180,7 +180,7 @@ class OnePerson:
         )
         where = movement_between(networks, settings, before, after, regions.whole(after)).where
         if where is not None:
-            search = PersonSearch(networks, frame.pixels, known=known, studies=settings.studies)
+            search = PersonSearch(networks, frame.pixels, known=known, full_runs=settings.studies)
             if found := search.run(starts_around(after, where, networks.search)):
                 room.add_rival(self._candidate(frame, room, found))
 

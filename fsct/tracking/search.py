@@ -54,7 +54,7 @@ def is_sure(seen: Sighting, pixels: np.ndarray, settings: Search, slack: float =
 class PersonSearch:
     """One search of one picture, for someone other than the `known` people.
 
-    `studies` limits the full network's runs from each start. `first` is a sighting to improve on.
+    `full_runs` limits the full network's runs from each start. `first` is a sighting to improve on.
     """
 
     def __init__(
@@ -63,13 +63,13 @@ class PersonSearch:
         pixels: np.ndarray,
         *,
         known: Sequence[Sighting] = (),
-        studies: int | None = None,
+        full_runs: int | None = None,
         first: Sighting | None = None,
     ) -> None:
         self._networks, self._settings = networks, networks.search
         self._pixels, self._known = pixels, known
         self._covered = covered(pixels, known)
-        self._studies = studies or self._settings.studies
+        self._full_runs = full_runs or self._settings.studies
         self._sightings = [first] if first else []  # the best first
         self._slack = 0.0
         self._agreed = False  # whether both networks see the best one alike
@@ -96,14 +96,15 @@ class PersonSearch:
 
     def _try(self, start: Start) -> None:
         roi, confidence, fast = self._propose(start)
-        for _ in range(self._studies):
+        for _ in range(self._full_runs):
             if self._is_done() or not self._is_promising(confidence):
                 return
             seen = self._networks.full(self._pixels, roi)
             if any(map(seen.overlaps, self._known)):
                 return
             self._add(seen, fast)
-            if seen.doubt < self._settings.doubt / 2:  # another run would see the same region
+            faint = seen.presence < 2 * self._settings.confidence
+            if faint and seen.doubt < self._settings.doubt / 2:  # the next run would see the same
                 return
             roi, confidence = seen.next_roi, seen.presence
 

@@ -48,9 +48,11 @@ class Tracking:
     cut: float = 0.4  # the `motion` graph's `replaced`, above which the video was cut
     still: float = 0.012  # its `movement`, below which no network runs
     study_gap: float = 2.0  # between runs of the full network
-    unsure_gap: float = 0.25  # the same, while the fast network's presence is under `sure`
+    # The same, while the fast network's presence is under `sure`. It also paces urgent searches,
+    # the fast network's retries, and the reviews of rivals.
+    unsure_gap: float = 0.25
     sure: float = 0.8
-    jump: float = 0.06  # more doubt than this, and the full network checks at once
+    jump: float = 0.06  # more doubt than this brings a check within `unsure_gap`
     agreement: float = 0.04  # the networks disagree where their joints are further apart
     leap: float = 0.12  # a joint that goes further in one frame is checked at once
     leniency: float = 0.7  # they are followed until presence falls to this share of the least

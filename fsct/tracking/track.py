@@ -31,7 +31,7 @@ class State(Enum):
 
 
 class Alarm(IntEnum):
-    """The worst that has happened since the last check. The worse, the sooner the next."""
+    """The worst since the last check. FAILED brings one at once, and UNSURE or JUMPED soon."""
 
     NONE = auto()
     MOVED = auto()
@@ -142,7 +142,10 @@ class Track:
         self._show(frame, shown)
 
     def _is_gone(self, now: float) -> bool:
-        """After a cut, a check of the old region is wasted. A fast pan is one cut after another."""
+        """Whether to drop the track after a cut, without checking a region that is out of date.
+
+        Not soon after the person was found, since a fast pan looks like a cut on every frame.
+        """
         settled = now - self._found_at >= self._settings.search_gap
         return self._cut and settled and self._alarm is Alarm.FAILED
 
@@ -158,7 +161,7 @@ class Track:
         )
 
     def _check(self, frame: Frame) -> None:
-        """The full network has the last word, since the fast one can lock on to furniture."""
+        """The full network confirms the person, since the fast one can lock on to furniture."""
         if self._alarm is Alarm.NONE:  # it would only see the same again
             self._last, self.checked = self._last._replace(seconds=frame.seconds), True
             return

@@ -21,7 +21,10 @@ _NEAR = 0.5  # of a person's side; two who are further apart cannot be one
 
 
 class Group:
-    """It searches the first frame in full, and one after a cut that has left nobody."""
+    """Searches the whole picture at the start, and after a cut if nobody is being followed.
+
+    Otherwise it searches one changed tile at a time.
+    """
 
     def __init__(
         self, networks: Networks, settings: Tracking, ids: Iterator[int], most: int
@@ -110,8 +113,8 @@ class Group:
         known: list[Sighting],
         first: Sighting | None = None,
     ) -> Sighting | None:
-        studies = self._settings.studies
+        runs = self._settings.studies
         search = PersonSearch(
-            self._networks, frame.pixels, known=known, studies=studies, first=first
+            self._networks, frame.pixels, known=known, full_runs=runs, first=first
         )
         return search.run(starts)

@@ -1,6 +1,7 @@
 """Find everyone in a picture: search it tile by tile, painting over those who have been found."""
 
 import math
+from numbers import Integral
 
 import numpy as np
 
@@ -17,8 +18,10 @@ _MOST_ACROSS = 9  # tiles of one size, which bounds the work on a panorama
 
 
 def require_count(people: int) -> None:
-    if people not in range(1, MAX_PEOPLE + 1):
-        raise FsctError(f"The number of people must be 1 to {MAX_PEOPLE}, not {people}.")
+    if not isinstance(people, Integral) or people not in range(1, MAX_PEOPLE + 1):
+        raise FsctError(
+            f"The number of people must be a whole number from 1 to {MAX_PEOPLE}, not {people}."
+        )
 
 
 def tiles_of(pixels: np.ndarray) -> list[np.ndarray]:
@@ -59,7 +62,7 @@ def find_people(networks: Networks, pixels: np.ndarray, most: int) -> list[Sight
     for tile in tiles_of(pixels):
         starts = starts_in(tile, networks.search.degrees)
         while len(people) < 2 * MAX_PEOPLE:
-            if not keep(PersonSearch(networks, pixels, known=people, studies=3).run(starts)):
+            if not keep(PersonSearch(networks, pixels, known=people, full_runs=3).run(starts)):
                 break
     for seen in sorted(unsure, key=lambda seen: seen.doubt - seen.presence):
         if not any(map(seen.overlaps, people)):

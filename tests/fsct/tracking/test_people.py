@@ -33,7 +33,7 @@ def test_a_photo_of_nobody_or_of_one_and_a_limit(library, shots):
     assert [result.label for result in library.classify_all(room(CLASS[1]))] == ["warrior"]
     assert [result.label for result in library.classify_all(shots["tree"])] == ["tree"]
     assert len(library.classify_all(room(*CLASS), people=2)) == 2
-    for people in (0, 9):
+    for people in (0, 9, 2.0):
         with pytest.raises(fsct.FsctError, match="1 to 8"):
             library.tracker(people=people)
 

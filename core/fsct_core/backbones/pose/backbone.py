@@ -9,7 +9,7 @@ from fsct.tracking.settings import Search
 from fsct_core.backbones.base import Backbone, Outputs, Shape
 from fsct_core.backbones.pose import extraction, keypoints, synthesis
 from fsct_core.backbones.pose.blazepose import inference
-from fsct_core.backbones.pose.blazepose.networks import Landmarker, Networks
+from fsct_core.backbones.pose.blazepose.networks import BlazePose, Landmarker
 from fsct_core.backbones.pose.blazepose.weights import load_shipped
 from fsct_core.backbones.pose.embedding import PoseEmbedding
 from fsct_core.backbones.weights import digest, load_into
@@ -38,11 +38,11 @@ class PoseBackbone(Backbone):
         augment=True,
         mixed_precision=False,
     )
-    pretrained: Networks
+    pretrained: BlazePose
 
     def __init__(self, settings: Architecture) -> None:
         super().__init__(settings)
-        self.pretrained = Networks()
+        self.pretrained = BlazePose()
         self.embedding = PoseEmbedding()
 
     def load_pretrained(self, folder: Path | None) -> None:

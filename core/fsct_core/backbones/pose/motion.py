@@ -15,7 +15,7 @@ _SAMPLES = 3  # along each side of a thumbnail's cell
 _BLOCK = 4  # cells a side; movement is measured in overlapping blocks
 _FLAT = 6.0  # grey levels a cell; a weaker gradient is not told from noise
 _STEADY = 0.04  # cells; a smaller shift is noise, and leaves the region where it is
-_ALIASING = 0.3  # of a shift; sharp edges seem to move so much, as other pixels are sampled
+_ALIASING = 0.3  # the share of a camera's shift that resampling makes look like movement
 _REPLACED = 1.0  # cells; a block that seems to have moved further shows something else
 
 
@@ -34,12 +34,12 @@ def compare(image: Tensor, roi: Tensor, reference: Tensor) -> dict[str, Tensor]:
     offsets = (torch.arange(THUMBNAIL)[inner] + 0.5) / THUMBNAIL - 0.5
     # What a shift of one cell across, one down, and a turn of one cell a side each do to a cell.
     effects = torch.stack([across, down, down * offsets - across * offsets[:, None]]).flatten(1)
-    loss = (reference - thumbnail)[inner, inner].flatten()
-    loss = loss - loss.mean()  # a camera adjusts its exposure
-    step = _solve(effects @ effects.T + _FLAT**2 * torch.eye(3), effects @ loss[:, None])
+    difference = (reference - thumbnail)[inner, inner].flatten()
+    difference = difference - difference.mean()  # a camera adjusts its exposure
+    step = _solve(effects @ effects.T + _FLAT**2 * torch.eye(3), effects @ difference[:, None])
 
-    left = (loss - (step @ effects)[0]).reshape_as(across)
-    squares = torch.stack([left * left, across * across + down * down])
+    residual = (difference - (step @ effects)[0]).reshape_as(across)
+    squares = torch.stack([residual * residual, across * across + down * down])
     error, contrast = F.avg_pool2d(squares[None], _BLOCK, _BLOCK // 2)[0]
     cells = (error / (contrast + _FLAT**2)).sqrt()
     shift = step.abs().max()

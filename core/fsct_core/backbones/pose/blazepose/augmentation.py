@@ -26,7 +26,7 @@ class Photo(NamedTuple):
     body: Tensor
 
 
-class Sample(NamedTuple):
+class TrainingCrop(NamedTuple):
     crop: Tensor  # (3, SIZE, SIZE) in 0..255
     points: Tensor  # (35, 2), as shares of the crop: the landmarks, the hips and the crown
     metres: Tensor  # (33, 3), along the crop's axes
@@ -34,12 +34,12 @@ class Sample(NamedTuple):
     presence: Tensor  # 1, or 0 where the crop shows nobody
 
 
-def batch(photos: Sequence[Photo], size: int) -> Sample:
+def batch(photos: Sequence[Photo], size: int) -> TrainingCrop:
     samples = [_sample(photos) for _ in range(size)]
-    return Sample(*map(torch.stack, zip(*samples, strict=True)))
+    return TrainingCrop(*map(torch.stack, zip(*samples, strict=True)))
 
 
-def _sample(photos: Sequence[Photo]) -> Sample:
+def _sample(photos: Sequence[Photo]) -> TrainingCrop:
     photo = choice(photos)
     if random() < 0.35:
         photo = _framed_closely(photo)
@@ -55,7 +55,7 @@ def _sample(photos: Sequence[Photo]) -> Sample:
         crop, points = crop.flip(-1), points[_MIRRORED]
         metres, visibility = metres[SWAPPED], visibility[SWAPPED]
         points[:, 0], metres[:, 0] = 1 - points[:, 0], -metres[:, 0]
-    return Sample(
+    return TrainingCrop(
         _poor_camera(_relit(crop)), points, metres, visibility, torch.tensor(1.0 * present)
     )
 
@@ -97,7 +97,7 @@ def _with_surroundings(photo: Photo, roi: Tensor, photos: Sequence[Photo]) -> Te
         for sign in (-1, 1):
             crop = crop + _crop(photo.picture, _grid(photo.picture, roi + sign * step))
         crop = crop / 3
-    if random() < 0.5:  # many photos have a plain backdrop, and no room has
+    if random() < 0.5:  # clutter in place of a studio's plain backdrop, as in a real room
         backdrop = photo.picture[:, :4].flatten(1).median(1).values[:, None, None]
         plain = (1.5 - (crop - backdrop).abs().amax(0) / 14).clamp(0, 1)
         crop = crop.lerp(_background(choice(photos)), plain * uniform(0.6, 1))

@@ -31,7 +31,7 @@ _METRES = 2.0
 
 
 def distil(teacher: Lite, photos: Sequence[Photo], steps: int) -> Fast:
-    student = Fast(whole=True)
+    student = Fast(pruned=False)
     student.inherit(teacher)
     for network in (teacher, student):
         network.requires_grad_(False).to(memory_format=torch.channels_last)

@@ -1,4 +1,4 @@
-"""Train the whole fast network on the full network's landmarks, with int8 rounding in the loop."""
+"""Fine-tune the fast network on the full network's landmarks, with int8 rounding in the loop."""
 
 from collections.abc import Iterator, Sequence
 
@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from torch.func import functional_call
 
 from fsct.skeleton import LANDMARKS, MAIN_JOINTS
-from fsct_core.backbones.pose.blazepose.augmentation import Photo, Sample, batch
+from fsct_core.backbones.pose.blazepose.augmentation import Photo, TrainingCrop, batch
 from fsct_core.backbones.pose.blazepose.inference import brighten
 from fsct_core.backbones.pose.blazepose.networks import Fast
 from fsct_core.progress import progress
@@ -20,7 +20,7 @@ _WARM_UP = 50  # steps
 _ROUNDED = 0.15  # the last share of the steps, whose weights are rounded as int8's are
 _WEIGHT_STEPS = 63  # seven bits, since eight overflow on x86 processors without VNNI
 _NEAR = 0.015  # of the crop; larger errors count less and less, since some labels are wrong
-_WRONG = 0.05  # of the crop; at this mean error, presence should have fallen half way to 0.55
+_WRONG = 0.05  # of the crop; at this mean error, the wanted presence is midway between 1 and 0.55
 
 
 def fine_tune(network: Fast, photos: Sequence[Photo], steps: int) -> Fast:
@@ -47,13 +47,13 @@ def _forward(network: Fast, weights: dict[str, Tensor], crops: Tensor) -> tuple[
         return functional_call(network, coarse, crops)[:3]
 
 
-def _loss(sample: Sample, points: Tensor, metres: Tensor, presence: Tensor) -> Tensor:
+def _loss(sample: TrainingCrop, points: Tensor, metres: Tensor, presence: Tensor) -> Tensor:
     errors = (points[:, : LANDMARKS + 2, :2] / Fast.SPAN - sample.points).norm(dim=-1)
     importance = torch.full((LANDMARKS + 2,), 0.3)
     importance[[*MAIN_JOINTS, LANDMARKS, LANDMARKS + 1]] = 1
     sure = importance * F.pad(0.4 + 0.6 * sample.visibility, (0, 2), value=1)
     place = ((errors / _NEAR).log1p() * sure).sum(1) / importance.sum()
-    depth = (metres[:, :LANDMARKS] - sample.metres).abs().mean((1, 2))
+    metres_error = (metres[:, :LANDMARKS] - sample.metres).abs().mean((1, 2))
     # A label of 0 means outside the picture, where the graph hides the landmark by itself.
     seen = F.binary_cross_entropy_with_logits(
         points[:, :LANDMARKS, 3],
@@ -65,7 +65,7 @@ def _loss(sample: Sample, points: Tensor, metres: Tensor, presence: Tensor) -> T
     right = 0.5 ** (errors.detach()[:, MAIN_JOINTS].mean(1) / _WRONG) ** 2
     wanted = sample.presence * (0.55 + 0.45 * right)
     found = F.binary_cross_entropy_with_logits(presence, wanted)
-    return (sample.presence * (place + 5 * depth + 0.3 * seen)).mean() + 0.5 * found
+    return (sample.presence * (place + 5 * metres_error + 0.3 * seen)).mean() + 0.5 * found
 
 
 def _convolutions(network: nn.Module) -> Iterator[tuple[str, nn.Conv2d]]:
@@ -128,14 +128,17 @@ class _Updates(nn.Module):
         each = zip(self._layers.items(), self.kernels, self.biases, strict=True)
         for (name, layer), kernel, bias in each:
             assert layer.bias is not None
-            mean, std, gain = self._statistics[layer]
+            mean, std, output_std = self._statistics[layer]
             along = (-1, 1, 1, 1) if layer.groups > 1 else (1, -1, 1, 1)
-            scale = gain[:, None, None, None] / (std + 0.3 * std.mean()).reshape(along)
+            scale = output_std[:, None, None, None] / (std + 0.3 * std.mean()).reshape(along)
             weight = layer.weight + kernel * scale
             if rounded and name.startswith("trunk"):
                 step = weight.detach().abs().amax((1, 2, 3), keepdim=True) / _WEIGHT_STEPS + 1e-12
                 weight = weight + ((weight / step).round() * step - weight).detach()
             # The bias takes back what the change does to the mean.
             drift = ((weight - layer.weight) * mean.reshape(along)).sum((1, 2, 3))
-            found |= {f"{name}.weight": weight, f"{name}.bias": layer.bias + bias * gain - drift}
+            found |= {
+                f"{name}.weight": weight,
+                f"{name}.bias": layer.bias + bias * output_std - drift,
+            }
         return found

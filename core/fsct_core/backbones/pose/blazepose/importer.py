@@ -10,7 +10,7 @@ import torch
 from torch import nn
 
 from fsct import FsctError
-from fsct_core.backbones.pose.blazepose.networks import Networks
+from fsct_core.backbones.pose.blazepose.networks import BlazePose
 
 Network = TypeVar("Network", bound=nn.Module)
 
@@ -43,7 +43,7 @@ _ORDER = {
 }
 
 
-def import_into(networks: Networks, folder: Path) -> None:
+def import_into(networks: BlazePose, folder: Path) -> None:
     """Load Google's weights from the unpacked npm package. The fast network is left alone."""
     read(networks.detector, "detector", folder)
     read(networks.full, "full", folder)

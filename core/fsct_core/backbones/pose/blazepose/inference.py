@@ -13,12 +13,12 @@ REGION_SIDE = (
     2.5  # times the distance from the hips to the point above the head, as in its training
 )
 _HIPS, _CROWN = 33, 34
-_SNUG = 0.95  # a person who fills less of what they should is too small for the region
+_LEAST_FILL = 0.95  # of the expected distance from hips to crown; less adds doubt
 _DARKEST = 50  # brightening more than five times would only raise noise
-_ENOUGH_JOINTS = 8  # a body cut off at the hips still has as many
+_ENOUGH_JOINTS = 8  # presence takes the clearest joints only, so an upper body is enough
 # A region's side over the picture's, at which its presence begins to be lowered, and is lowest.
-_LARGE = 1.4
-_GIANT = 1.8
+_PENALTY_START = 1.4
+_PENALTY_FULL = 1.8
 # The most that it is lowered, as a share. Presence above `Search.sure` stays: tightly cropped
 # people have such regions too.
 _DISTRUST = 0.14
@@ -87,8 +87,10 @@ def _landmarks(network: Landmarker, crop: Tensor, roi: Tensor, image: Tensor) ->
         # The presence output says yes to most animals and furniture; the heat maps do not.
         presence = presence * peaks[MAIN_JOINTS].topk(_ENOUGH_JOINTS).values.mean()
         # False detections tend to have a region far larger than the picture.
-        giant = ((roi[2] / extent(image).amax(0) - _LARGE) / (_GIANT - _LARGE)).clamp(0, 1)
-        presence = presence - giant * (Search.sure - presence).clamp(0.0, _DISTRUST) * presence
+        oversize = (
+            (roi[2] / extent(image).amax(0) - _PENALTY_START) / (_PENALTY_FULL - _PENALTY_START)
+        ).clamp(0, 1)
+        presence = presence - oversize * (Search.sure - presence).clamp(0.0, _DISTRUST) * presence
     pixels = place(shares, roi)
     margin = torch.minimum(pixels + 1, extent(image) + 1 - pixels).amin(-1, keepdim=True)
     visibility = points[..., 3:4].sigmoid() * margin.clamp(0, 1)
@@ -107,7 +109,7 @@ def _misfit(ends: Tensor) -> Tensor:
     astray = (ends - places).norm(dim=-1).mean(-1)
     hips, crown = ends.unbind(-2)
     # A loose region wastes pixels, yet each look tightens it only a little.
-    return astray + (_SNUG / REGION_SIDE - (hips - crown).norm(dim=-1)).relu()
+    return astray + (_LEAST_FILL / REGION_SIDE - (hips - crown).norm(dim=-1)).relu()
 
 
 def _sharpen(points: Tensor, heat: Tensor) -> tuple[Tensor, Tensor]:

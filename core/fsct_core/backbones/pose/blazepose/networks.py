@@ -153,7 +153,7 @@ class Fast(Lite):
     # The channels that `pruning.py` leaves inside each block. With fewer, the error on `val` rose.
     HIDDEN = (144, 112, 192, 208, 240, 320, 320, 272, 416, 416, 432, 384)
 
-    def __init__(self, *, whole: bool = False) -> None:
+    def __init__(self, *, pruned: bool = True) -> None:
         super().__init__()
         self.trunk.stem = nn.Sequential(
             nn.Conv2d(3, 32, 4, 2, 1),
@@ -166,7 +166,7 @@ class Fast(Lite):
         )
         for place in range(4):
             self.trunk.blocks[place] = nn.Identity()
-        if not whole:
+        if pruned:
             self.narrow([torch.arange(width) for width in self.HIDDEN])
 
     def inherit(self, lite: Lite) -> None:
@@ -255,7 +255,7 @@ class Detector(nn.Module):
         return torch.cat(logits, 1), torch.cat(boxes, 1)
 
 
-class Networks(nn.Module):
+class BlazePose(nn.Module):
     """The three pretrained networks. A training run leaves them as they are."""
 
     def __init__(self) -> None:

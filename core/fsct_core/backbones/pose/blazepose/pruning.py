@@ -17,7 +17,7 @@ _RIDGE = 1e-5  # some channels are always zero
 
 @torch.no_grad()
 def prune(network: Fast, crops: Iterable[Tensor]) -> None:
-    """Narrow a whole network to `Fast.HIDDEN`, keeping what it says of batches of `crops`."""
+    """Narrow an unpruned network to `Fast.HIDDEN`, keeping what it says of batches of `crops`."""
     readers = [chain[-1] for chain in network.hidden_chains()]
     moments = [torch.zeros(2 * [r.in_channels + 1], dtype=torch.float64) for r in readers]
     hooks = [

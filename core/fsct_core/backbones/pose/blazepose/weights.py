@@ -5,14 +5,15 @@ import torch
 from onnx import numpy_helper
 
 from fsct.system.resources import asset
-from fsct_core.backbones.pose.blazepose.networks import Networks
+from fsct_core.backbones.pose.blazepose.networks import BlazePose
 
 _PREFIX = "backbone.pretrained."
 
 
-def load_shipped(networks: Networks) -> None:
+def load_shipped(networks: BlazePose) -> None:
     # The exporter leaves out a bias that is all zeros.
-    weights = {name: torch.zeros_like(tensor) for name, tensor in networks.state_dict().items()}
+    own = networks.state_dict()
+    weights = {name: torch.zeros_like(own[name]) for name in own if name.endswith(".bias")}
     for graph in ("detect", "frame", "embed"):
         for tensor in onnx.load(asset("bundle") / f"{graph}.onnx").graph.initializer:
             _, found, name = tensor.name.partition(_PREFIX)

@@ -79,7 +79,7 @@ export class OnePerson {
   async #findAgain(frame) {
     let chosen = this.#chosen;
     const doubted = chosen?.track.state === State.DOUBTED ? chosen.track.full : null;
-    if (doubted && !this.#mayDoubt(frame.seconds)) return;
+    if (doubted && !this.#maySearchAgain(frame.seconds)) return;
     let found = await this.#search(frame, doubted);
     if (doubted && this.#room && (!found || found === doubted)) {
       found = doubted;
@@ -111,7 +111,7 @@ export class OnePerson {
   }
 
   /** The full network is never sure of some poses, and searching on would not change that. */
-  #mayDoubt(now) {
+  #maySearchAgain(now) {
     return now - this.#searchedInVainAt >= this.#settings.search_gap && this.#lookout.maySearch(now);
   }
 

@@ -88,7 +88,8 @@ export class PersonSearch {
       const seen = await this.#networks.full(this.#pixels, roi);
       if (this.#known.some((other) => seen.overlaps(other))) return;
       this.#add(seen, fast);
-      if (seen.doubt < this.#settings.doubt / 2) return; // another run would see the same region
+      const faint = seen.presence < 2 * this.#settings.confidence;
+      if (faint && seen.doubt < this.#settings.doubt / 2) return; // the next run would see the same
       roi = seen.nextRoi;
       confidence = seen.presence;
     }
