@@ -23,7 +23,7 @@ class PoseBackbone(Backbone):
     licence = "Apache-2.0; BlazePose's weights are Google's, Apache-2.0"
     finds_people = True
     synthesises_classes = True
-    search = Search(refinements=2, easing=0.015)  # its defaults are for older bundles
+    search = Search(refinements=2)  # the default is for bundles with an earlier fast network
     default_method = "fsct-residual"
     default_recipe = Recipe(
         epochs=4,
