@@ -43,7 +43,9 @@ class UndoFile:
 
     def undo(self) -> str:
         if not self._path.is_file():
-            raise LibraryError("There is nothing to undo.")
+            raise LibraryError(
+                "There is nothing to undo. A change that was made in the app has its Undo there."
+            )
         change = self._read()
         done, sentence = reverse(change, self._library._tables)
         if not done:

@@ -44,7 +44,10 @@ def export(
     ] = None,
     out: Annotated[
         Path | None,
-        typer.Option(help="The folder to write.", show_default="one beside the checkpoint"),
+        typer.Option(
+            help="The folder to write.",
+            show_default="bundle, bundle-web and so on, here or beside --ckpt",
+        ),
     ] = None,
     replace: Annotated[
         bool,

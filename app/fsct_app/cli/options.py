@@ -92,5 +92,5 @@ def warn_of_unusable(library: fsct.Library) -> None:
         poses = listed([f"“{pose}”" for pose in unusable])
         complain(
             f"This bundle cannot use {examples} of {poses}. "
-            f"They are kept, and need {library.needed_bundle()}."
+            f"Nothing was deleted; use {library.needed_bundle()}."
         )

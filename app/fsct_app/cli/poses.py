@@ -20,6 +20,7 @@ from fsct_app.cli.options import (
     LibraryFile,
     open_library,
     open_stored,
+    warn_of_unusable,
 )
 
 if TYPE_CHECKING:
@@ -34,6 +35,7 @@ def list_poses(
 ) -> None:
     """List each pose, with the ids of its examples."""
     with open_library(library, fsct.load(bundle)) as poses:
+        warn_of_unusable(poses)
         for pose in poses.poses:
             ids = poses.example_ids(pose)
             line = f"{pose}: {count(len(ids), 'example')} ({_ranges(ids)})"
@@ -104,7 +106,7 @@ def _confirm_loss_of_photos(poses: "StoredLibrary", pose: str, example: int | No
 
 @program.command()
 def undo(library: LibraryFile = None) -> None:
-    """Undo the last rename or delete. Deleted photos stay deleted."""
+    """Undo the last `fsct poses rename` or `delete`. Deleted photos stay deleted."""
     from fsct.library.undo_file import UndoFile
 
     with open_stored(library) as poses:

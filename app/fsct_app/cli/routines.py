@@ -44,14 +44,22 @@ def list_routines(library: LibraryFile = None) -> None:
 @program.command()
 def export(routine: str, file: Path, library: LibraryFile = None) -> None:
     """Write a routine with its poses as one file, without photos."""
-    from fsct.coaching.routines.routine import Routine
-
     with _saved(library) as routines:
         found = routines.find(routine)
-    if file.exists() and Routine.read(file).id != found.id:
-        raise fsct.FsctError(f"{file} holds another routine. Choose a new name.")
+    if file.exists() and _id_in(file) != found.id:
+        raise fsct.FsctError(f"{file} exists, and is not this routine's file. Choose a new name.")
     found.write(file)
     typer.echo(f"Wrote {file}.")
+
+
+def _id_in(file: Path) -> str | None:
+    """None if it is not a routine's file."""
+    from fsct.coaching.routines.routine import Routine
+
+    try:
+        return Routine.read(file).id
+    except fsct.FsctError:
+        return None
 
 
 @program.command("import")
@@ -67,6 +75,6 @@ def import_routine(file: Path, library: LibraryFile = None) -> None:
 
 @program.command()
 def delete(routine: str, library: LibraryFile = None) -> None:
-    """Delete a routine."""
+    """Delete a routine. This cannot be undone."""
     with _saved(library) as routines:
         typer.echo(f"Deleted “{routines.remove(routine)}”.")

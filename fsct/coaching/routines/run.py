@@ -15,7 +15,7 @@ _LONGEST_FRAME = 1.0  # a longer gap is a stalled camera, and does not count as 
 
 
 @dataclass(frozen=True)
-class Prompt:
+class Announcement:
     """What to say, and which `sound` to make: "start", "end" or "done"."""
 
     say: str | None = None
@@ -54,10 +54,10 @@ class Run:
     def remaining(self) -> float:
         return max(self.step.seconds - self._held, 0)
 
-    def update(self, feedback: Feedback, seconds: float) -> Prompt:
+    def update(self, feedback: Feedback, seconds: float) -> Announcement:
         if self._last_frame is None:
             self._last_frame = seconds
-            return Prompt(self._announcement())
+            return Announcement(self._step_in_words())
         passed, self._last_frame = min(max(seconds - self._last_frame, 0), _LONGEST_FRAME), seconds
         self._clock += passed
         self._restart_for_another_person(feedback.result.person)
@@ -70,10 +70,10 @@ class Run:
             return self._advance("skipped")
         if self._held >= REPETITION and not self.holding:
             self.holding = True
-            return Prompt(sound="start")
-        return Prompt()
+            return Announcement(sound="start")
+        return Announcement()
 
-    def skip(self) -> Prompt:
+    def skip(self) -> Announcement:
         return self._advance("skipped")
 
     def stop(self) -> None:
@@ -92,18 +92,18 @@ class Run:
             self.paused, self._side_held = paused, None
         self._person = person
 
-    def _pause(self, feedback: Feedback, passed: float) -> Prompt | None:
+    def _pause(self, feedback: Feedback, passed: float) -> Announcement | None:
         if feedback.result.status != "no_person":
             resumed, self.paused, self._away = self.paused, False, 0.0
-            return Prompt(f"Welcome back. {self.step.title}.") if resumed else None
+            return Announcement(f"Welcome back. {self.step.title}.") if resumed else None
         self._away += passed
         if self._away >= _END_AFTER:
             self.stop()
-            return Prompt("I have ended the routine.", "done")
+            return Announcement("I have ended the routine.", "done")
         if self._away >= _PAUSE_AFTER and not self.paused:
             self.paused = True
-            return Prompt("Paused. Step into view to go on.")
-        return Prompt()
+            return Announcement("Paused. Step into view to go on.")
+        return Announcement()
 
     def _count_time(self, feedback: Feedback, passed: float) -> None:
         form, in_pose = feedback.form, feedback.result.label == self.step.pose
@@ -130,17 +130,17 @@ class Run:
         entry = Entry(self.step.pose, self.step.side, self._start, self._clock, held, form, outcome)
         self.practice.entries.append(entry)
 
-    def _advance(self, outcome: str) -> Prompt:
+    def _advance(self, outcome: str) -> Announcement:
         self._record(outcome)
         lead, done = "Let's move on. " if outcome == "skipped" else "", self.step
         if self.index + 1 == len(self.routine.steps):
             self.finished = True
-            return Prompt("That is the end of the routine. Well done.", "done")
+            return Announcement("That is the end of the routine. Well done.", "done")
         self.index += 1
         self._begin_step()
         changes_side = done.pose == self.step.pose and done.side != self.step.side
         self._side_held = self._side if changes_side and outcome == "held" else None
-        return Prompt(lead + self._announcement(), None if outcome == "skipped" else "end")
+        return Announcement(lead + self._step_in_words(), None if outcome == "skipped" else "end")
 
-    def _announcement(self) -> str:
+    def _step_in_words(self) -> str:
         return f"{self.step.title}. {self.step.seconds:g} seconds."

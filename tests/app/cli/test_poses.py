@@ -153,3 +153,11 @@ def test_editing_loads_no_model(command, library, tmp_path, monkeypatch):
     command("delete", "oak")
     command("undo")
     assert command("merge", backup) == "Restored 1 photo. In this library, “tree” is “oak”.\n"
+
+
+def test_the_list_says_which_poses_need_another_bundle(tmp_path):
+    library = "--library", stored.copy("0.3.0/library.db", tmp_path)
+    bundle = "--bundle", stored.unpack("0.3.0/image-bundle", tmp_path)
+    said = support.fsct("poses", "list", *library, *bundle).stderr
+    assert "cannot use 1 example of “Krieger" in said
+    assert "use the default bundle" in said
