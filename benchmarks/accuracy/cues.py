@@ -13,7 +13,7 @@ import typer
 import fsct
 from fsct import mannequin
 from fsct.coaching import limbs
-from fsct.coaching.coach import STUDY_EVERY, Coach
+from fsct.coaching.coach import CHECK_EVERY, Coach
 from fsct.coaching.cues import Cue
 from fsct.coaching.form import Reference
 from fsct.mannequin import STANCES, Person, Scene, Stance, stranger
@@ -55,7 +55,7 @@ def _size(degrees: float) -> float:
 def first_cue(library: fsct.Library, stance: Stance, person: Person, scene: Scene) -> Cue | None:
     """Through the live path, over two seconds."""
     tracker, coach, frame = (
-        library.tracker(STUDY_EVERY),
+        library.tracker(CHECK_EVERY),
         Coach(library),
         mannequin.draw(stance, person, scene),
     )

@@ -6,6 +6,7 @@ is optional: it has a default here, and a reader that does not know it ignores i
 
 import hashlib
 import json
+import sys
 from collections.abc import Iterable
 from dataclasses import MISSING, asdict, dataclass, field, fields
 from pathlib import Path
@@ -31,6 +32,7 @@ INPUTS = {
 _COMMON_GRAPHS = {"embed", "prototype", "score"}
 _POSE_GRAPHS = {"detect", "describe"}
 _SECTIONS = {"search": Search, "tracking": Tracking}
+_ABOVE_ZERO = {"size", "zoom", "studies", "smoothing"}  # their other numbers may be zero too
 
 Precision = Literal["fp32", "fp16", "int8"]
 
@@ -125,12 +127,33 @@ def _require_valid(document: dict[str, Any], path: Path) -> None:
     for name, is_valid in valid.items():
         if not is_valid:
             raise _invalid(path, f'its "{name}" is not valid')
+    for name, section in _SECTIONS.items():
+        for setting, value in _only_fields(document.get(name) or {}, section).items():
+            if not _is_valid_setting(setting, value, getattr(section, setting)):
+                raise _invalid(path, f'its "{name}.{setting}" is not valid')
     # From format 2 on, an image bundle has no `frame`: that would store its encoder twice.
     needed = _COMMON_GRAPHS if search is None else {"frame", *_COMMON_GRAPHS, *_POSE_GRAPHS}
     if missing := sorted(needed - graphs.keys()):
         raise _invalid(path, f'it names no "{missing[0]}" graph')
     if search is None and _POSE_GRAPHS & graphs.keys():
         raise _invalid(path, 'it has a pose model\'s graphs, but no "search"')
+
+
+def _is_valid_setting(name: str, value: Any, default: Any) -> bool:
+    if name == "degrees":
+        return _is_numbers(value) and len(value) > 0
+    if name == "windows":
+        return isinstance(value, list) and all(_is_numbers(w) and len(w) == 2 for w in value)
+    if not _is_numbers([value]) or (isinstance(default, int) and not isinstance(value, int)):
+        return False
+    return bool(value > 0 if name in _ABOVE_ZERO else value >= 0)
+
+
+def _is_numbers(values: Any) -> bool:
+    """A list of finite numbers."""
+    return isinstance(values, list) and all(
+        type(value) in (int, float) and abs(value) <= sys.float_info.max for value in values
+    )
 
 
 def _invalid(path: Path, cause: str) -> BundleError:

@@ -20,7 +20,7 @@ _MOVEMENT = 7.0  # degrees that the limbs turn on average, which count as moveme
 _MAX_SAMPLES = 16
 
 
-class Sample(NamedTuple):
+class CapturedFrame(NamedTuple):
     """A frame, and the body in it that is meant, since it may show others too."""
 
     frame: np.ndarray
@@ -33,7 +33,7 @@ class Stillness:
     def __init__(self, person: int | None, seconds: float) -> None:
         self.person = person
         self.start = self.end = seconds
-        self._samples: list[Sample] = []
+        self._samples: list[CapturedFrame] = []
         self._every, self._sampled = _SAMPLE_EVERY, -math.inf
 
     @property
@@ -51,11 +51,11 @@ class Stillness:
         self.end = seconds
         if seconds - self._sampled >= self._every:
             self._sampled = seconds
-            self._samples.append(Sample(frame.copy(), body))
+            self._samples.append(CapturedFrame(frame.copy(), body))
             if len(self._samples) > _MAX_SAMPLES:
                 self._samples, self._every = self._samples[::2], 2 * self._every
 
-    def samples(self) -> list[Sample]:
+    def samples(self) -> list[CapturedFrame]:
         """A few varied frames, but none from the ends, where the body may still be moving."""
         trim = len(self._samples) // 8
         samples = self._samples[trim : len(self._samples) - trim]
@@ -93,12 +93,12 @@ def out_of_frame(body: np.ndarray | None) -> str | None:
 
 
 @dataclass(frozen=True)
-class Prompt:
+class CapturePrompt:
     """What to show and say. `samples` is None until the end, and then empty if nobody came."""
 
     text: str
     say: str | None = None
-    samples: list[Sample] | None = None
+    samples: list[CapturedFrame] | None = None
 
 
 class Capture:
@@ -111,7 +111,7 @@ class Capture:
         self._said: set[str] = set()
         self._not_before = -math.inf
 
-    def update(self, frame: np.ndarray, result: Result, seconds: float) -> Prompt:
+    def update(self, frame: np.ndarray, result: Result, seconds: float) -> CapturePrompt:
         if self._start is None:
             self._start = seconds
         waited = seconds - self._start - COUNTDOWN
@@ -127,14 +127,14 @@ class Capture:
             self._finder.update(frame, result, seconds)
         best = self._finder.best
         if (best and best.seconds >= _STILL_FOR) or waited > _TIMEOUT + _FRAMING_WAIT:
-            return Prompt("", samples=best.samples() if best else [])
+            return CapturePrompt("", samples=best.samples() if best else [])
         if result.status == "no_person":
             return self._prompt("Step into view")
         if cut_off and seconds < self._not_before:
             return self._prompt(f"I can't see your {cut_off}. Step back if you can")
         return self._prompt("Hold still")
 
-    def _prompt(self, text: str) -> Prompt:
+    def _prompt(self, text: str) -> CapturePrompt:
         say = None if text in self._said else text
         self._said.add(text)
-        return Prompt(text, say)
+        return CapturePrompt(text, say)

@@ -13,9 +13,9 @@ from fsct.result import Result
 
 # All are seconds.
 CUE_GAP = 5.0  # between two spoken cues
-# Between runs of the full network. The fast one's limbs are off by up to 20 degrees, too much for
-# a cue.
-STUDY_EVERY = 0.25
+# Seconds between runs of the full network. The fast one's limbs are off by up to 20 degrees, too
+# much for a cue.
+CHECK_EVERY = 0.25
 _CUE_DELAY = 1.0  # a fault must last this long to be mentioned, and be gone as long to be dropped
 _SMOOTHING = 0.15  # the time constant of the landmarks that form is judged on
 _DROPOUT = 0.25  # the label outlasts a person's absence by this long
@@ -85,7 +85,7 @@ class Coach:
         body = result.body
         if result.studied is not None:
             body, self._studied_at = result.studied, seconds
-        elif self._body is not None and seconds - self._studied_at < 3 * STUDY_EVERY:
+        elif self._body is not None and seconds - self._studied_at < 3 * CHECK_EVERY:
             return
         if body is not None and self._body is not None:
             if np.abs(body - self._body).max() < _UNCHANGED:  # as on a still frame

@@ -32,7 +32,7 @@ class Recogniser:
         return []
 
     def classify(self, image: Shot) -> Result:
-        """The most prominent person of a picture."""
+        """One person of a picture, usually the most prominent."""
         seen = self.model.embed(image, picture=False)
         return next(iter(self._results([seen])), Result("no_person"))
 

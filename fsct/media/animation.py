@@ -10,14 +10,14 @@ from PIL import Image, ImageSequence
 
 from fsct.errors import FsctError
 from fsct.media import images
-from fsct.media.frames import Frame, reduced_size
+from fsct.media.frames import DecodedFrame, reduced_size
 
 # Browsers show a frame for the usual time where a file asks for the shortest or less.
 _SHORTEST_MS = 10
 _USUAL_MS = 100
 
 
-def decode(path: Path) -> Generator[Frame, None, None]:
+def decode(path: Path) -> Generator[DecodedFrame, None, None]:
     """Once through, however often the file asks to be looped."""
     with images.opened(path) as (image, file):
         # A PNG may start with a still picture for viewers that show no animations.
@@ -31,7 +31,7 @@ def decode(path: Path) -> Generator[Frame, None, None]:
                 share_read = file.tell() / path.stat().st_size
             else:
                 share_read = (image.tell() + 1) / getattr(image, "n_frames", 1)
-            yield Frame(partial(_reduced, pixels), milliseconds / 1000, share_read)
+            yield DecodedFrame(partial(_reduced, pixels), milliseconds / 1000, share_read)
         if image.tell() + 1 < getattr(image, "n_frames", 1):
             raise FsctError("the animation is cut off")
 

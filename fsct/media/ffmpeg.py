@@ -16,7 +16,7 @@ from av.video.reformatter import VideoReformatter
 from PIL import Image, ImageOps
 
 from fsct.errors import ImageError
-from fsct.media.frames import Frame, reduced_size
+from fsct.media.frames import DecodedFrame, reduced_size
 
 _OPTIONS = {
     "protocol_whitelist": "file",  # a playlist must not reach the network
@@ -56,7 +56,7 @@ def has_video(path: Path) -> bool:
     return False
 
 
-def decode(path: Path) -> Generator[Frame, None, None]:
+def decode(path: Path) -> Generator[DecodedFrame, None, None]:
     """A damaged file gives every frame that can be read, and then raises."""
     with _opened(path) as file:
         if not (streams := _moving_streams(file)):
@@ -100,7 +100,7 @@ class _Decoder:
         self._position = 0  # in bytes
         self._damage: str | None = None
 
-    def frames(self) -> Iterator[Frame]:
+    def frames(self) -> Iterator[DecodedFrame]:
         shown = None
         for frame in self._decoded():
             if shown is not None:
@@ -113,9 +113,9 @@ class _Decoder:
         if self._damage or shown is None:
             raise ImageError(f"{self._path}: {self._damage or 'it has no frames that can be read'}")
 
-    def _lasting(self, frame: av.VideoFrame, seconds: float) -> Frame:
+    def _lasting(self, frame: av.VideoFrame, seconds: float) -> DecodedFrame:
         share_read = min(self._position / max(self._file.size or 0, 1), 1)
-        return Frame(partial(self._converter.upright, frame), seconds, share_read)
+        return DecodedFrame(partial(self._converter.upright, frame), seconds, share_read)
 
     def _seconds_between(self, frame: av.VideoFrame, following: av.VideoFrame) -> float | None:
         """None where `following` is a little out of order, and so is never shown."""

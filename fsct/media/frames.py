@@ -8,9 +8,9 @@ import numpy as np
 _LONGEST_SIDE = 1280  # pixels
 
 
-class Frame(NamedTuple):
+class DecodedFrame(NamedTuple):
     pixels: Callable[[], np.ndarray]  # upright RGB; a call, since a frame may be skipped
-    seconds: float  # how long it is shown
+    duration: float  # seconds for which it is shown
     share_read: float  # of the file, from 0 to 1
 
 

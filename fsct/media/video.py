@@ -10,7 +10,7 @@ import numpy as np
 
 from fsct.errors import FsctError, ImageError
 from fsct.media import animation, images
-from fsct.media.frames import Frame
+from fsct.media.frames import DecodedFrame
 from fsct.system import extras, parallel, paths
 
 if TYPE_CHECKING:
@@ -49,13 +49,13 @@ class Video:
         with closing(self._decoded()) as frames:
             for frame in frames:
                 start, pixels = self.seconds, None
-                self.seconds, self.share_read = start + frame.seconds, frame.share_read
-                for repeat in range(max(round(frame.seconds / REPEAT_SECONDS), 1)):
+                self.seconds, self.share_read = start + frame.duration, frame.share_read
+                for repeat in range(max(round(frame.duration / REPEAT_SECONDS), 1)):
                     if (seconds := start + repeat * REPEAT_SECONDS) - last > every:
                         pixels, last = frame.pixels() if pixels is None else pixels, seconds
                         yield pixels, seconds
 
-    def _decoded(self) -> Generator[Frame, None, None]:
+    def _decoded(self) -> Generator[DecodedFrame, None, None]:
         if (header := images.identify(self.path)) and header.animated:
             return animation.decode(self.path)
         try:

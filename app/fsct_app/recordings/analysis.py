@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 import fsct
-from fsct.coaching.coach import STUDY_EVERY
+from fsct.coaching.coach import CHECK_EVERY
 from fsct.coaching.segments import Box, Segment
 from fsct.library.recogniser import Recogniser
 from fsct.media import video
@@ -88,7 +88,7 @@ def _tracked(
     library: Recogniser, frames: video.TimedFrames, people: int
 ) -> Iterator[tuple[np.ndarray, list[fsct.Result], float]]:
     """One tracker sees the frames in order, so the results are the same on any number of cores."""
-    tracker = library.tracker(STUDY_EVERY, people=people)
+    tracker = library.tracker(CHECK_EVERY, people=people)
     shown, shown_since = None, 0.0
     for frame, seconds in frames:
         if frame is not shown:

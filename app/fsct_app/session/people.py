@@ -4,7 +4,7 @@ import numpy as np
 
 import fsct
 from fsct.coaching.choice import Choice
-from fsct.coaching.coach import STUDY_EVERY
+from fsct.coaching.coach import CHECK_EVERY
 from fsct_app.views.tags import Tag, TagLayout, margin_for
 from fsct_app.views.view import View
 
@@ -17,7 +17,7 @@ class People:
         self.choice = Choice()
         self._poses = poses
         self._tracker = fsct.Tracker(
-            poses.model, lambda max_age: self._poses.prototypes(max_age), STUDY_EVERY, most
+            poses.model, lambda max_age: self._poses.prototypes(max_age), CHECK_EVERY, most
         )
         self._layout = TagLayout()
         self._in_view: list[fsct.Result] = []

@@ -10,7 +10,7 @@ import numpy as np
 
 import fsct
 from fsct.coaching import starters
-from fsct.coaching.capture import Sample, StillnessFinder
+from fsct.coaching.capture import CapturedFrame, StillnessFinder
 from fsct.media import formats, images, video
 from fsct.skeleton import MAIN_JOINTS, PIXELS
 from fsct.system import parallel
@@ -70,7 +70,7 @@ def from_pictures(model: fsct.Model, pictures: Iterable[images.Source]) -> list[
 
 
 def from_samples(
-    model: fsct.Model, samples: list[Sample], *, crop: bool = False
+    model: fsct.Model, samples: list[CapturedFrame], *, crop: bool = False
 ) -> list[fsct.Embedding]:
     """Of the person who was followed, who may not be a frame's most prominent.
 

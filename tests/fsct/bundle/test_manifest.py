@@ -78,6 +78,12 @@ def test_an_unknown_graph_is_ignored(folder):
         ({"precision": "fp8"}, '"precision" is not valid'),
         ({"graphs": {"frame": "frame.onnx"}}, 'names no "describe" graph'),
         ({"search": None}, 'no "search"'),
+        ({"search": {"sure": "0.8"}}, '"search.sure" is not valid'),
+        ({"search": {"studies": 1.5}}, '"search.studies" is not valid'),
+        ({"search": {"degrees": []}}, '"search.degrees" is not valid'),
+        ({"search": {"windows": [[0.5]]}}, '"search.windows" is not valid'),
+        ({"tracking": {"smoothing": 0}}, '"tracking.smoothing" is not valid'),
+        ({"tracking": {"study_gap": float("nan")}}, '"tracking.study_gap" is not valid'),
     ],
 )
 def test_a_newer_or_wrong_manifest_is_refused_with_the_cause(folder, change, message):

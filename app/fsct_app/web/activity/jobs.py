@@ -30,7 +30,7 @@ class Upload:
     size: int
 
 
-class State(Enum):
+class JobState(Enum):
     UPLOADING = "uploading"
     WAITING = "waiting its turn"
     RUNNING = "running"
@@ -47,7 +47,7 @@ class Job:
     folder: Path
     work: Callable[["Job"], Message]
     paths: list[Path] = field(default_factory=list)  # of the files that have arrived
-    state: State = State.UPLOADING
+    state: JobState = JobState.UPLOADING
     share: float = 0.0  # of the upload, and then of the work
     cancelled: bool = False
 
@@ -59,7 +59,7 @@ class Job:
     def status(self) -> str:
         if self.cancelled:
             return "cancelling"
-        if self.state is State.RUNNING:
+        if self.state is JobState.RUNNING:
             return f"{self.share:.0%}"
         return self.state.value
 
@@ -112,13 +112,13 @@ class Jobs:
             if job.cancelled:  # while this file was being written
                 shutil.rmtree(job.folder, ignore_errors=True)
             elif len(job.paths) == len(job.uploads):
-                job.state, job.share = State.WAITING, 0.0
+                job.state, job.share = JobState.WAITING, 0.0
                 self._worker.submit(self._run, job)
 
     def cancel(self, job: Job, why: Message | None = None) -> None:
         with self._lock:
             job.cancelled = True
-            running = job.state is State.RUNNING
+            running = job.state is JobState.RUNNING
         if not running:  # a running job ends itself at its next `progress`
             self._end(job, why or _cancelled(job))
 
@@ -131,7 +131,7 @@ class Jobs:
         with self._lock:
             if job.cancelled:
                 return
-            job.state = State.RUNNING
+            job.state = JobState.RUNNING
         try:
             outcome = job.work(job)
         except _CancelledError:
