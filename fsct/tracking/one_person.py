@@ -22,6 +22,7 @@ from fsct.tracking.track import Frame, State, Track
 
 _MOST_RIVALS = 3
 _OWN_MOVEMENT = 0.12  # of a person's side; what moves this near their landmarks is they themselves
+_MIDDLE = np.array([1, 1, 0.5, 1], np.float32)  # of a region: the body, with little around it
 _RARER = 4  # times the usual gap between scans, once the chosen person has a good claim
 
 
@@ -70,24 +71,23 @@ class OnePerson:
         if doubted and not self._may_search_again(frame.seconds):
             return
         found = self._search(frame, doubted)
-        if doubted and self._room and found in (None, doubted):
-            found, self._searched_in_vain_at = doubted, frame.seconds
-        self._chosen = None
-        if found is None:
-            return
-        if (room := self._room) is None:
-            self._enter_room(frame, found)
-            return
-        near = room.last.distance(found) <= self._settings.reach
-        if not near and self._was_bystander(room, found):
+        self._chosen, room = None, self._room
+        if room and found and self._was_bystander(frame, room, found):
             room.add_rival(self._candidate(frame, room, found))
-            if not doubted:
-                return
-            found, near = doubted, True
+            found = None
+        if (best := found or doubted) is None:
+            return
+        if room is None or self._is_cut(frame, room, best):
+            if found:
+                self._enter_room(frame, found)
+            return
+        if best is doubted:
+            self._searched_in_vain_at = frame.seconds
+        near = room.last.distance(best) <= self._settings.reach
         if chosen and near:
-            chosen.track.restart(frame, found)
+            chosen.track.restart(frame, best)
         else:
-            chosen = self._candidate(frame, room, found)
+            chosen = self._candidate(frame, room, best)
             # Whoever comes back need not earn their claim again.
             chosen.stay, chosen.track.has_moved = ESTABLISHED, near or chosen.track.has_moved
         self._choose(chosen, new=not near)
@@ -100,9 +100,9 @@ class OnePerson:
     def _search(self, frame: Frame, first: Sighting | None) -> Sighting | None:
         if not (starts := self._lookout.starts(frame)):
             return None
-        if self._room and self._movement(frame, self._room, regions.whole(frame.pixels)).cut:
-            self._room = None
         room, settings = self._room, self._settings
+        if room:
+            room.rivals = [r for r in room.rivals if not self._is_cut(frame, room, r.track.seen)]
         if room and len(starts) == 1 and frame.seconds - room.last_seen_at < settings.patience:
             starts.insert(0, Start(room.last.next_roi, detector=False))
         known = [rival.track.seen for rival in room.rivals] if room else []
@@ -115,8 +115,15 @@ class OnePerson:
         self._room = Room(frame.pixels.copy(), [found], now + self._settings.scan_gap, found, now)
         self._choose(Candidate(Track(self._networks, self._settings, frame, found), now))
 
-    def _was_bystander(self, room: Room, found: Sighting) -> bool:
+    def _is_cut(self, frame: Frame, room: Room, seen: Sighting) -> bool:
+        """Someone near the lens changes much of the picture too, but not a figure beside them."""
+        places = regions.whole(frame.pixels), seen.next_roi, seen.next_roi * _MIDDLE
+        return all(self._movement(frame, room, roi).cut for roi in places)
+
+    def _was_bystander(self, frame: Frame, room: Room, found: Sighting) -> bool:
         """Whether someone was there already while the chosen person was being followed."""
+        if room.last.distance(found) <= self._settings.reach or self._is_cut(frame, room, found):
+            return False
         then = self._networks.full(room.earlier, found.next_roi)
         there = self._networks.is_person(then, self._settings.leniency) and then.is_at(found)
         return there and not then.is_at(room.earlier_people[0])
@@ -199,7 +206,7 @@ class OnePerson:
 
     def _candidate(self, frame: Frame, room: Room, found: Sighting) -> Candidate:
         track = Track(self._networks, self._settings, frame, found)
-        track.has_moved = self._movement(frame, room, found.next_roi).where is not None
+        track.has_moved = self._movement(frame, room, found.next_roi * _MIDDLE).where is not None
         return Candidate(track, frame.seconds)
 
     def _movement(self, frame: Frame, room: Room, roi: np.ndarray) -> Movement:

@@ -45,7 +45,7 @@ class Tracking:
     scan_gap: float = 0.5  # between single starts for someone else
 
     # Following them.
-    cut: float = 0.4  # the `motion` graph's `replaced`, above which the video was cut
+    cut: float = 0.65  # the `motion` graph's `replaced`, above which the video was cut
     still: float = 0.012  # its `movement`, below which no network runs
     study_gap: float = 2.0  # between runs of the full network
     # The same, while the fast network's presence is under `sure`. It also paces urgent searches,

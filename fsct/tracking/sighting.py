@@ -50,6 +50,11 @@ class Sighting:
         gaps = np.linalg.norm(theirs - own, axis=2)
         return gaps[gaps.sum(1).argmin()] / self.side
 
+    def contains(self, point: np.ndarray) -> bool:
+        """Whether the point is in the box around the body."""
+        points, margin = self.body[:, PIXELS], _SAME_JOINT * self.side
+        return bool(((points.min(0) - margin <= point) & (point <= points.max(0) + margin)).all())
+
     def is_at(self, other: "Sighting") -> bool:
         """Whether both show one person, though perhaps not in the same way."""
         centres = [seen.body[MAIN_JOINTS, PIXELS].mean(0) for seen in (self, other)]

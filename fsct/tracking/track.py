@@ -103,7 +103,7 @@ class Track:
         if movement.shift:
             self._move_with_camera(*movement.shift)
             return None
-        self.has_moved = True
+        self.has_moved |= movement.where is not None and self.seen.contains(movement.where)
         self._raise(Alarm.JUMPED if movement.cut else Alarm.MOVED)
         return self.seen.next_roi if self.state is State.FAST else None
 

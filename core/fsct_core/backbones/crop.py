@@ -37,8 +37,7 @@ def sample(image: Tensor, roi: Tensor, size: int, *, black_outside: bool = False
     upper = blend(corner)
     crop = upper + (blend(corner + row * to_bottom) - upper) * bottom_share
     if black_outside:
-        inside = torch.minimum(torch.minimum(x, last[0] - x), torch.minimum(y, last[1] - y))
-        crop = crop * (inside + 1).clamp(0, 1)
+        crop = crop * _within(x, y, last)
     return crop.reshape(1, 3, size, size)
 
 
@@ -51,6 +50,17 @@ def sample_nearest(image: Tensor, roi: Tensor, size: int) -> Tensor:
 def sample_green(image: Tensor, roi: Tensor, size: int) -> Tensor:
     """`sample_nearest` of the green channel alone, which stands in for grey: (1, 1, size, size)."""
     return _flat(image).gather(0, _nearest(image, roi, size) + 1).reshape(1, 1, size, size)
+
+
+def inside(image: Tensor, roi: Tensor, size: int) -> Tensor:
+    """(size, size): 1 for each pixel of the crop that lies within the picture, or else 0."""
+    x, y = _positions(roi, size)
+    return _within(x, y, extent(image) - 1).reshape(size, size)
+
+
+def _within(x: Tensor, y: Tensor, last: Tensor) -> Tensor:
+    margin = torch.minimum(torch.minimum(x, last[0] - x), torch.minimum(y, last[1] - y))
+    return (margin + 1).clamp(0, 1)
 
 
 def _nearest(image: Tensor, roi: Tensor, size: int) -> Tensor:

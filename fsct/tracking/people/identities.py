@@ -12,7 +12,7 @@ from fsct.tracking.track import Frame
 _MEMORY = 4.0  # seconds out of sight, after which an id is given up
 _OTHER_CLOTHES = 0.25  # the distance between colours in RGB, each from 0 to 1
 _DISTANCE_COST = 0.25  # for each side of a region, beside the distance between colours
-_APART = 0.5  # of a side; anyone nearer may hide the person's clothes
+_APART = 0.25  # of a side; anyone nearer may hide the person
 _COLOUR_MEMORY = 1.0  # seconds
 _VELOCITY_MEMORY = 0.3  # seconds
 _COASTING = 1.5  # seconds for which a person who is out of sight is taken to walk on
@@ -39,28 +39,29 @@ class _Identity:
         self.seen_at = now
         self._colours, self._place, self._velocity = colours, seen.next_roi[:2], np.zeros(2)
 
+    def distance(self, seen: Sighting, now: float) -> float:
+        """From where this person should be by now, as a share of `seen`'s side."""
+        expected = self._place + self._velocity * min(now - self.seen_at, _COASTING)
+        return math.dist(expected, seen.next_roi[:2]) / seen.side
+
     def cost(self, seen: Sighting, colours: np.ndarray, now: float) -> float:
         """Of taking `seen` for this person. It is infinite where that must be someone else."""
         away = now - self.seen_at
-        expected = self._place + self._velocity * min(away, _COASTING)
-        distance = math.dist(expected, seen.next_roi[:2]) / seen.side / (1 + away)
+        distance = self.distance(seen, now) / (1 + away)
         clothes = float(np.linalg.norm(colours - self._colours, axis=1).mean())
         # Someone who turns round or steps into the light changes colour, but not place.
-        continues = distance < _APART / 2 and away < _COLOUR_MEMORY
-        return (
-            clothes + _DISTANCE_COST * distance
-            if continues or clothes < _OTHER_CLOTHES
-            else math.inf
-        )
+        continues = distance < _APART and away < _COLOUR_MEMORY
+        if continues or clothes < _OTHER_CLOTHES:
+            return clothes + _DISTANCE_COST * distance
+        return math.inf
 
     def update(self, seen: Sighting, colours: np.ndarray, now: float, *, apart: bool) -> None:
+        """Close to another person, a track may be on either, so it teaches nothing about them."""
         passed, place = now - self.seen_at, seen.next_roi[:2]
         if apart:
-            self._colours = self._colours + _share(passed, _COLOUR_MEMORY) * (
-                colours - self._colours
-            )
-        velocity = (place - self._place) / passed
-        self._velocity += _share(passed, _VELOCITY_MEMORY) * (velocity - self._velocity)
+            velocity = (place - self._place) / passed
+            self._velocity += _share(passed, _VELOCITY_MEMORY) * (velocity - self._velocity)
+            self._colours += _share(passed, _COLOUR_MEMORY) * (colours - self._colours)
         self._place, self.seen_at = place, now
 
 
@@ -96,7 +97,8 @@ class Identities:
                 ids[place] = key
         for place, seen in enumerate(people):
             if place in ids:
-                apart = all(seen.distance(other) > _APART for other in people if other is not seen)
+                others = (known for key, known in self._known.items() if key != ids[place])
+                apart = all(other.distance(seen, now) > _APART for other in others)
                 self._known[ids[place]].update(seen, colours[place], now, apart=apart)
             else:
                 ids[place] = next(self._ids)

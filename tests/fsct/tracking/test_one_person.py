@@ -65,3 +65,19 @@ def test_after_a_cut_the_new_person_is_taken_within_a_third_of_a_second(library)
     results = follow(library, [[PERSON]] * 15 + [[POSTER]] * 5)
     assert results[-1].label == "tree"
     assert place_of(results[-1]) == pytest.approx(POSTER.x, abs=0.05)
+
+
+def test_a_poster_does_not_take_over_when_something_near_the_lens_hides_the_person(library):
+    frames = [room(POSTER, alive(PERSON, i)) for i in range(45)]
+    for frame in frames[15:30]:
+        frame[:, :460] = 40
+    tracker = library.tracker()
+    results = [tracker.update(frame, i / 15) for i, frame in enumerate(frames)]
+    assert {result.label for result in results} == {"warrior", None}
+    assert (results[-1].label, results[-1].person) == ("warrior", results[0].person)
+
+
+def test_a_poster_gives_way_to_a_person_who_moves_right_beside_it(library):
+    poster, person = POSTER._replace(scale=0.38), PERSON._replace(x=0.47)
+    results = follow(library, [[poster]] * 15 + [[poster, alive(person, i)] for i in range(60)])
+    assert (results[0].label, results[-1].label) == ("tree", "warrior")

@@ -9,11 +9,12 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from fsct.tracking.settings import THUMBNAIL
-from fsct_core.backbones.crop import place, sample_green
+from fsct_core.backbones.crop import inside, place, sample_green
 
 _SAMPLES = 3  # along each side of a thumbnail's cell
 _BLOCK = 4  # cells a side; movement is measured in overlapping blocks
 _FLAT = 6.0  # grey levels a cell; a weaker gradient is not told from noise
+_EXPOSURE = 20.0  # grey levels
 _STEADY = 0.04  # cells; a smaller shift is noise, and leaves the region where it is
 _ALIASING = 0.3  # the share of a camera's shift that resampling makes look like movement
 _REPLACED = 1.0  # cells; a block that seems to have moved further shows something else
@@ -29,18 +30,24 @@ def compare(image: Tensor, roi: Tensor, reference: Tensor) -> dict[str, Tensor]:
     crop = sample_green(image, roi, _SAMPLES * THUMBNAIL)
     thumbnail = F.avg_pool2d(crop, 2 * _SAMPLES - 1, _SAMPLES, 1, count_include_pad=False)[0, 0]
     inner = slice(1, -1)
+    # Past the picture's edge its last pixels repeat, and their noise would not average out.
+    seen = inside(image, roi, THUMBNAIL)[inner, inner]
     both = (thumbnail + reference) / 4
     across, down = both[inner, 2:] - both[inner, :-2], both[2:, inner] - both[:-2, inner]
+    across, down = across * seen, down * seen
     offsets = (torch.arange(THUMBNAIL)[inner] + 0.5) / THUMBNAIL - 0.5
     # What a shift of one cell across, one down, and a turn of one cell a side each do to a cell.
     effects = torch.stack([across, down, down * offsets - across * offsets[:, None]]).flatten(1)
-    difference = (reference - thumbnail)[inner, inner].flatten()
-    difference = difference - difference.mean()  # a camera adjusts its exposure
+    difference = (reference - thumbnail)[inner, inner] * seen
+    # A camera adjusts its exposure. What differs far more is a body, and has little say in that.
+    say = seen / (1 + (difference / _EXPOSURE) ** 2)
+    exposure = (say * difference).sum() / (say.sum() + 1)
+    difference = (difference - exposure * seen).flatten()
     step = _solve(effects @ effects.T + _FLAT**2 * torch.eye(3), effects @ difference[:, None])
 
     residual = (difference - (step @ effects)[0]).reshape_as(across)
-    squares = torch.stack([residual * residual, across * across + down * down])
-    error, contrast = F.avg_pool2d(squares[None], _BLOCK, _BLOCK // 2)[0]
+    squares = torch.stack([residual * residual, across * across + down * down, seen])
+    error, contrast, share = F.avg_pool2d(squares[None], _BLOCK, _BLOCK // 2)[0]
     cells = (error / (contrast + _FLAT**2)).sqrt()
     shift = step.abs().max()
     step = step * (shift / _STEADY - 1).clamp(0, 1) / THUMBNAIL
@@ -49,7 +56,7 @@ def compare(image: Tensor, roi: Tensor, reference: Tensor) -> dict[str, Tensor]:
         "next_roi": torch.cat([place(step[:, :2] + 0.5, roi)[0], roi[2:3], roi[3:] + step[:, 2]]),
         "movement": (cells.max() - _ALIASING * shift.clamp(max=0.5)).relu() / THUMBNAIL,
         "where": place(_middle_of(cells), roi)[0],
-        "replaced": (cells / _REPLACED).clamp(max=1).square().mean(),
+        "replaced": (cells / _REPLACED).clamp(max=1).square().sum() / (share.sum() + 1),
     }
 
 

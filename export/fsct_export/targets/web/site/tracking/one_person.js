@@ -7,7 +7,7 @@ import { maxBy } from "./arithmetic.js";
 import { Candidate, ESTABLISHED, SETTLED, STEP } from "./candidate.js";
 import { Lookout } from "./lookout.js";
 import { movementBetween } from "./motion.js";
-import { whole } from "./regions.js";
+import { region, whole } from "./regions.js";
 import { covered, PersonSearch, startsAround, withoutDetector } from "./search.js";
 import { State, Track } from "./track.js";
 
@@ -16,6 +16,8 @@ const OWN_MOVEMENT = 0.12; // of a person's side; what moves this near their lan
 const RARER = 4; // times the usual gap between scans, once the chosen person has a good claim
 
 const strongest = (candidates) => maxBy(candidates, (candidate) => candidate.claim());
+/** Of a region: the body, with little around it. */
+const middleOf = ([x, y, side, angle]) => region(x, y, side / 2, angle);
 const sightingsOf = (candidates) => candidates.map((candidate) => candidate.track.seen);
 
 /** What is known of the scene since its last cut. */
@@ -81,28 +83,24 @@ export class OnePerson {
     const doubted = chosen?.track.state === State.DOUBTED ? chosen.track.full : null;
     if (doubted && !this.#maySearchAgain(frame.seconds)) return;
     let found = await this.#search(frame, doubted);
-    if (doubted && this.#room && (!found || found === doubted)) {
-      found = doubted;
-      this.#searchedInVainAt = frame.seconds;
-    }
     this.#chosen = null;
-    if (!found) return;
     const room = this.#room;
-    if (!room) {
-      await this.#enterRoom(frame, found);
+    if (room && found && (await this.#wasBystander(frame, room, found))) {
+      room.addRival(await this.#candidate(frame, room, found));
+      found = null;
+    }
+    const best = found ?? doubted;
+    if (!best) return;
+    if (!room || (await this.#isCut(frame, room, best))) {
+      if (found) await this.#enterRoom(frame, found);
       return;
     }
-    let near = room.last.distance(found) <= this.#settings.reach;
-    if (!near && (await this.#wasBystander(room, found))) {
-      room.addRival(await this.#candidate(frame, room, found));
-      if (!doubted) return;
-      found = doubted;
-      near = true;
-    }
+    if (best === doubted) this.#searchedInVainAt = frame.seconds;
+    const near = room.last.distance(best) <= this.#settings.reach;
     if (chosen && near) {
-      await chosen.track.restart(frame, found);
+      await chosen.track.restart(frame, best);
     } else {
-      chosen = await this.#candidate(frame, room, found);
+      chosen = await this.#candidate(frame, room, best);
       // Whoever comes back need not earn their claim again.
       chosen.stay = ESTABLISHED;
       chosen.track.hasMoved ||= near;
@@ -110,7 +108,7 @@ export class OnePerson {
     this.#choose(chosen, { isNew: !near });
   }
 
-  /** The full network is never sure of some poses, and searching on would not change that. */
+  /** Limits the searches for a doubted person: some poses never get a sure sighting. */
   #maySearchAgain(now) {
     return now - this.#searchedInVainAt >= this.#settings.search_gap && this.#lookout.maySearch(now);
   }
@@ -118,8 +116,10 @@ export class OnePerson {
   async #search(frame, first) {
     const starts = await this.#lookout.starts(frame);
     if (!starts.length) return null;
-    if (this.#room && (await this.#movement(frame, this.#room, whole(frame.pixels))).cut) this.#room = null;
     const room = this.#room;
+    for (const rival of room?.rivals ?? []) {
+      if (await this.#isCut(frame, room, rival.track.seen)) room.rivals = room.rivals.filter((other) => other !== rival);
+    }
     const { patience, studies } = this.#settings;
     if (room && starts.length === 1 && frame.seconds - room.lastSeenAt < patience) starts.unshift(withoutDetector(room.last.nextRoi));
     const known = sightingsOf(room?.rivals ?? []);
@@ -131,8 +131,17 @@ export class OnePerson {
     this.#choose(new Candidate(await Track.start(this.#networks, this.#settings, frame, found), frame.seconds));
   }
 
+  /** Someone near the lens changes much of the picture too, but not a figure beside them. */
+  async #isCut(frame, room, seen) {
+    for (const roi of [whole(frame.pixels), seen.nextRoi, middleOf(seen.nextRoi)]) {
+      if (!(await this.#movement(frame, room, roi)).cut) return false;
+    }
+    return true;
+  }
+
   /** Whether someone was there already while the chosen person was being followed. */
-  async #wasBystander(room, found) {
+  async #wasBystander(frame, room, found) {
+    if (room.last.distance(found) <= this.#settings.reach || (await this.#isCut(frame, room, found))) return false;
     const then = await this.#networks.full(room.earlier, found.nextRoi);
     const there = this.#networks.isPerson(then, this.#settings.leniency) && then.isAt(found);
     return there && !then.isAt(room.earlierPeople[0]);
@@ -222,7 +231,7 @@ export class OnePerson {
 
   async #candidate(frame, room, found) {
     const track = await Track.start(this.#networks, this.#settings, frame, found);
-    track.hasMoved = (await this.#movement(frame, room, found.nextRoi)).where !== null;
+    track.hasMoved = (await this.#movement(frame, room, middleOf(found.nextRoi))).where !== null;
     return new Candidate(track, frame.seconds);
   }
 

@@ -51,6 +51,15 @@ export class Sighting {
     return sum(mirrored) < sum(straight) ? mirrored : straight;
   }
 
+  /** Whether the point is in the box around the body. */
+  contains(point) {
+    const margin = SAME_JOINT * this.side;
+    return [0, 1].every((axis) => {
+      const places = this.body.map((landmark) => landmark[axis]);
+      return Math.min(...places) - margin <= point[axis] && point[axis] <= Math.max(...places) + margin;
+    });
+  }
+
   /** Whether both show one person, though perhaps not in the same way. */
   isAt(other) {
     const apart = Math.min(distance(this.#centre(), other.#centre()), distance(this.nextRoi, other.nextRoi));

@@ -68,7 +68,7 @@ export class Track {
     if (movement.shift) {
       this.#moveWithCamera(...movement.shift);
     } else {
-      this.hasMoved = true;
+      this.hasMoved ||= this.seen.contains(movement.where);
       this.#raise(movement.cut ? Alarm.JUMPED : Alarm.MOVED);
       if (this.state === State.FAST) await this.#runFast(frame);
     }
