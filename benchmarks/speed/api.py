@@ -70,7 +70,7 @@ def _clip(size: tuple[int, int], people: int = 1) -> list[np.ndarray]:
     star = STANCES["star"]
     return [
         np.tile(mannequin.draw(star.with_limbs(left_arm=(up, up)), None, Scene(size)), (people, 1))
-        for up in (122, 130, 138, 130)
+        for up in (118, 130, 142, 136, 124)  # an odd number: a group is seen on every other frame
     ]
 
 
