@@ -5,8 +5,8 @@ import math
 from fsct.coaching import limbs
 from fsct.result import Result
 from fsct.skeleton import BONES, PIXELS
+from fsct.tracking.settings import ID_MEMORY
 
-WAIT = 4.0  # seconds for which the tracker keeps the id of someone who is out of sight
 _LARGER = 1.4  # times the coached person's size, at which another is preferred
 _LEAD = 3.0  # seconds that they must stay so large, which a passer-by does not
 
@@ -15,7 +15,7 @@ class Choice:
     """Until the user has chosen, it is the largest person, who is usually the nearest.
 
     When someone whom the user chose has left, the others are not coached in their place. The next
-    person to arrive is, since whoever comes back after `WAIT` has a new id.
+    person to arrive is, since whoever comes back after `ID_MEMORY` has a new id.
     """
 
     def __init__(self) -> None:
@@ -32,7 +32,7 @@ class Choice:
         self._in_view = people
         by_id = {result.person: result for result in people}
         if self.person not in by_id:
-            if seconds - self._seen_at >= WAIT:
+            if seconds - self._seen_at >= ID_MEMORY:
                 self._replace_absent()
         elif not self._deliberate:
             self._prefer_larger(by_id[self.person], seconds)

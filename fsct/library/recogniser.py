@@ -9,7 +9,7 @@ from fsct.library.prototypes import Prototypes
 from fsct.media import images
 from fsct.model import Embedding, Model
 from fsct.result import Result
-from fsct.tracking.people.tiles import MAX_PEOPLE
+from fsct.tracking.settings import MAX_PEOPLE
 from fsct.tracking.tracker import Tracker
 
 Shot = images.Source | Embedding

@@ -42,11 +42,10 @@ class Lookout:
     def starts(self, frame: Frame) -> list[Start]:
         """Those to try on this frame: all, one or none."""
         now, where = frame.seconds, self._watch(frame)
-        starts = starts_of(frame.pixels, self._networks.search)
         wanted = self._need is Need.URGENT or (self._need is Need.SOON and where is None)
         if wanted and self.may_search(now):
             self._need, self._searched_at, self._started_at = Need.NONE, now, now
-            return starts
+            return starts_of(frame.pixels, self._networks.search)
         searched = self._need is Need.NONE
         if now - self._started_at < (
             self._settings.scan_gap if searched else self._settings.idle_gap
@@ -57,6 +56,7 @@ class Lookout:
         rounds, turn = divmod(next(self._turns), 3)
         if turn < 2 and where is not None:
             return [starts_around(frame.pixels, where, self._networks.search)[turn]]
+        starts = starts_of(frame.pixels, self._networks.search)
         return [starts[turn if turn < 2 else (2 + rounds) % len(starts)]]
 
     def _watch(self, frame: Frame) -> np.ndarray | None:

@@ -6,6 +6,8 @@ of the full network. docs/results.md says how the defaults were measured.
 
 from dataclasses import dataclass
 
+MAX_PEOPLE = 8  # who are followed at once, and so the most regions in one batch
+ID_MEMORY = 4.0  # seconds for which someone who is out of sight keeps their id
 THUMBNAIL = 32  # cells a side, of the `motion` graph's thumbnails
 
 

@@ -36,7 +36,7 @@ def people_option(purpose: str) -> Any:
 
 def require_people(people: int, model: fsct.Model) -> None:
     """Refuse a `--people` that this model cannot give."""
-    from fsct.tracking.people.tiles import MAX_PEOPLE
+    from fsct.tracking.settings import MAX_PEOPLE
 
     if not 1 <= people <= MAX_PEOPLE:
         raise typer.BadParameter(f"give a number from 1 to {MAX_PEOPLE}", param_hint="--people")

@@ -6,7 +6,7 @@ import fsct
 from fsct.coaching import starters
 from fsct.coaching.routines.routine import library_of
 from fsct.coaching.routines.saved import SavedRoutines
-from fsct.tracking.people.tiles import MAX_PEOPLE
+from fsct.tracking.settings import MAX_PEOPLE
 
 
 class Studio:

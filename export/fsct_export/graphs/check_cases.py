@@ -7,9 +7,8 @@ import torch
 
 from fsct import mannequin
 from fsct.bundle.checks import Arrays, Case
-from fsct.bundle.devices.engines import MAX_REGIONS
 from fsct.tracking import regions
-from fsct.tracking.settings import THUMBNAIL
+from fsct.tracking.settings import MAX_PEOPLE, THUMBNAIL
 from fsct_core.backbones.pose import motion
 from fsct_core.model import FewShotModel
 from fsct_export.graphs.modules import graphs_of
@@ -20,7 +19,7 @@ _CASES = (
     ((640, 480), 1, 0, 1),
     ((270, 480), 2, 1, 2),
     ((1280, 720), 7, -1, 3),
-    ((97, 131), 50, 1, MAX_REGIONS),
+    ((97, 131), 50, 1, MAX_PEOPLE),
 )
 
 

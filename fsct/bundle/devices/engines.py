@@ -12,12 +12,12 @@ from typing import Any
 from fsct.bundle.devices import cuda
 from fsct.bundle.manifest import Manifest
 from fsct.errors import DeviceError
+from fsct.tracking.settings import MAX_PEOPLE
 
 FOLDER = "engines"
 MAX_ROWS = 2048  # of prototypes
 MAX_SHOTS = 10_000  # of one pose
 MAX_SCORED = 32  # embeddings in one batch
-MAX_REGIONS = 8  # in one batch: the most people that are followed
 _PORTABLE = "tensorrt_rtx"  # builds without a GPU, for all RTX GPUs from the 30 series on
 _LEAST_SIDE_LIMIT = 1920
 
@@ -64,7 +64,7 @@ def ranges(graph: str, manifest: Manifest) -> dict[str, Range]:
     return {
         "image": ((1, 1, 3), (480, 640, 3), (side, side, 3)),
         "prototypes": tuple((count, manifest.width) for count in (1, 16, rows)),
-        "rois": ((1, 4), (2, 4), (MAX_REGIONS, 4)),
+        "rois": ((1, 4), (2, 4), (MAX_PEOPLE, 4)),
         "embeddings": tuple((count, manifest.width) for count in counts),
     }
 

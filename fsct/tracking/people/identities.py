@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from fsct.skeleton import PIXELS, Joint
+from fsct.tracking.settings import ID_MEMORY
 from fsct.tracking.sighting import Sighting
 from fsct.tracking.track import Frame
 
-_MEMORY = 4.0  # seconds out of sight, after which an id is given up
 _OTHER_CLOTHES = 0.25  # the distance between colours in RGB, each from 0 to 1
 _DISTANCE_COST = 0.25  # for each side of a region, beside the distance between colours
 _APART = 0.25  # of a side; anyone nearer may hide the person
@@ -83,7 +83,7 @@ class Identities:
         """An id for each. Tracks can swap bodies as they cross, so every frame is matched anew."""
         now = frame.seconds
         self._known = {
-            k: known for k, known in self._known.items() if now - known.seen_at < _MEMORY
+            k: known for k, known in self._known.items() if now - known.seen_at < ID_MEMORY
         }
         colours = [colours_of(seen, frame.pixels) for seen in people]
         matches = sorted(

@@ -9,9 +9,9 @@ from fsct.errors import FsctError
 from fsct.tracking import regions
 from fsct.tracking.networks import Networks
 from fsct.tracking.search import PersonSearch, Start, find_person, is_sure
+from fsct.tracking.settings import MAX_PEOPLE
 from fsct.tracking.sighting import Sighting
 
-MAX_PEOPLE = 8
 _SIZES = (1.0, 0.6)  # of a tile, as shares of the picture's shorter side
 _OVERLAP = 0.45  # the least share of a tile that its neighbour covers too
 _MOST_ACROSS = 9  # tiles of one size, which bounds the work on a panorama

@@ -8,12 +8,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fsct.coaching.capture import COUNTDOWN, Capture
-from fsct.coaching.choice import WAIT, Choice
+from fsct.coaching.choice import Choice
 from fsct.coaching.coach import Coach
 from fsct.coaching.routines.routine import Routine, Step, library_of
 from fsct.coaching.routines.run import Run
 from fsct.coaching.segments import GroupSegmenter
 from fsct.skeleton import PIXELS
+from fsct.tracking.settings import ID_MEMORY
 from tests.fsct.coaching.test_timing import AWAY, POSES, stream
 from tests.support import seen
 
@@ -52,7 +53,7 @@ def test_the_largest_is_coached_until_someone_much_larger_stays():
 
 
 def test_whoever_is_out_of_sight_is_waited_for():
-    stretches = ([ANN, BOB], 1), ([ANN, NEWCOMER], 2.5), ([ANN, BOB], 1), ([ANN], WAIT + 1)
+    stretches = ([ANN, BOB], 1), ([ANN, NEWCOMER], 2.5), ([ANN, BOB], 1), ([ANN], ID_MEMORY + 1)
     assert coached(*stretches) == [2, None, 2, 1]
 
 

@@ -14,7 +14,7 @@ from fsct_core.backbones.crop import turn
 from fsct_core.backbones.pose.blazepose.inference import REGION_SIDE
 from fsct_core.backbones.pose.blazepose.networks import Fast
 
-JITTER = torch.tensor([0.025, 0.025, 0.07, 0.12])  # of a region: x, y, log side, angle
+_JITTER = torch.tensor([0.025, 0.025, 0.07, 0.12])  # of a region: x, y, log side, angle
 _MIRRORED = [*SWAPPED, LANDMARKS, LANDMARKS + 1]  # the hips and the crown keep their places
 
 
@@ -43,7 +43,8 @@ def _sample(photos: Sequence[Photo]) -> TrainingCrop:
     photo = choice(photos)
     if random() < 0.35:
         photo = _framed_closely(photo)
-    roi, present = _jittered(photo.roi), random() > 0.06
+    # Mostly as the last frame leaves a region, and sometimes as far off as a detector's.
+    roi, present = jittered(photo.roi, 3.5 if random() < 0.3 else 1), random() > 0.06
     crop = _with_surroundings(photo, roi, photos) if present else _background(choice(photos))
 
     crown = photo.roi[:2] - turn(photo.roi[3])[1] * photo.roi[2] / REGION_SIDE
@@ -60,9 +61,9 @@ def _sample(photos: Sequence[Photo]) -> TrainingCrop:
     )
 
 
-def _jittered(roi: Tensor) -> Tensor:
-    """Mostly as the last frame leaves a region, and sometimes as far off as a detector's."""
-    shift = torch.randn(4) * JITTER * (3.5 if random() < 0.3 else 1)
+def jittered(roi: Tensor, times: float) -> Tensor:
+    """A region that is off by so many times what a tracked frame's usually is."""
+    shift = torch.randn(4) * _JITTER * times
     return torch.cat([roi[:2] + shift[:2] * roi[2], roi[2:3] * shift[2].exp(), roi[3:] + shift[3]])
 
 
@@ -79,10 +80,11 @@ def _framed_closely(photo: Photo) -> Photo:
     return Photo(picture, roi, body)
 
 
-def _grid(picture: Tensor, roi: Tensor) -> Tensor:
+def grid_of(picture: Tensor, roi: Tensor, size: int = Fast.SIZE) -> Tensor:
+    """Where `grid_sample` finds each pixel of the region's crop."""
     halves = torch.tensor([picture.shape[2], picture.shape[1]]) / 2
     placing = torch.cat([turn(roi[3]) * roi[2] / 2, (roi[:2] - halves)[None]]) / halves
-    return F.affine_grid(placing.T[None], [1, 3, Fast.SIZE, Fast.SIZE], False)
+    return F.affine_grid(placing.T[None], [1, 3, size, size], False)
 
 
 def _crop(picture: Tensor, grid: Tensor) -> Tensor:
@@ -90,12 +92,12 @@ def _crop(picture: Tensor, grid: Tensor) -> Tensor:
 
 
 def _with_surroundings(photo: Photo, roi: Tensor, photos: Sequence[Photo]) -> Tensor:
-    grid = _grid(photo.picture, roi)
+    grid = grid_of(photo.picture, roi)
     crop = _crop(photo.picture, grid)
     if random() < 0.2:  # motion blur, which is widest at the limbs
         step = torch.randn(4) * torch.tensor([0.006 * roi[2], 0.006 * roi[2], 0, 0.025])
         for sign in (-1, 1):
-            crop = crop + _crop(photo.picture, _grid(photo.picture, roi + sign * step))
+            crop = crop + _crop(photo.picture, grid_of(photo.picture, roi + sign * step))
         crop = crop / 3
     if random() < 0.5:  # clutter in place of a studio's plain backdrop, as in a real room
         backdrop = photo.picture[:, :4].flatten(1).median(1).values[:, None, None]
@@ -109,7 +111,7 @@ def _with_surroundings(photo: Photo, roi: Tensor, photos: Sequence[Photo]) -> Te
         other = choice(photos)
         aside = torch.tensor([choice([-1, 1]) * uniform(0.35, 0.6) * other.roi[2], 0, 0])
         place = torch.cat([other.roi[:3] + aside, roi[3:]])
-        crop = crop.where(~outside, _crop(other.picture, _grid(other.picture, place)))
+        crop = crop.where(~outside, _crop(other.picture, grid_of(other.picture, place)))
     if random() < 0.2:  # furniture in front
         left, top, width, height = randint(0, 112), randint(0, 112), randint(8, 32), randint(8, 32)
         crop[:, top : top + height, left : left + width] = 255 * torch.rand(3, 1, 1)
@@ -122,7 +124,7 @@ def _background(photo: Photo) -> Tensor:
     side = uniform(0.15, 0.35) * min(height, width)
     x, y = (uniform(side / 2, length - side / 2) for length in (width, height))
     roi = torch.tensor([x, y, side, uniform(-math.pi, math.pi)])
-    return _crop(photo.picture, _grid(photo.picture, roi)) * uniform(0.3, 1)
+    return _crop(photo.picture, grid_of(photo.picture, roi)) * uniform(0.3, 1)
 
 
 def _relit(crop: Tensor) -> Tensor:

@@ -13,8 +13,7 @@ from timm.optim import Muon
 from torch import Tensor, nn
 from torch.nn.utils import fuse_conv_bn_eval
 
-from fsct_core.backbones.crop import turn
-from fsct_core.backbones.pose.blazepose.augmentation import JITTER, Photo
+from fsct_core.backbones.pose.blazepose.augmentation import Photo, grid_of, jittered
 from fsct_core.backbones.pose.blazepose.inference import brighten
 from fsct_core.backbones.pose.blazepose.networks import Fast, Lite
 from fsct_core.backbones.pose.blazepose.pruning import prune
@@ -91,20 +90,18 @@ def _batch(photos: Sequence[Photo], size: int) -> list[Tensor]:
 
 def _crops(picture: Tensor, roi: Tensor) -> tuple[Tensor, Tensor]:
     """The teacher's crop and the student's, in 0..255, of a region near `roi`."""
-    shift = torch.randn(4) * JITTER * (4 if random() < 0.2 else 1)  # as when it searches
-    roi = torch.cat([roi[:2] + shift[:2] * roi[2], roi[2:3] * shift[2].exp(), roi[3:] + shift[3]])
+    roi = jittered(roi, 4 if random() < 0.2 else 1)  # as when it searches
     if random() < 0.3:
         picture = picture[torch.randperm(3)]
     picture = (picture * (1 + 0.1 * torch.randn(3, 1, 1))).clamp(0, 255)
     # Past the picture's edge is either that edge again, or a plain wall.
     padding = "zeros" if random() < 0.4 else "border"
     wall = 200 * torch.rand(1) + 50 * torch.rand(3, 1, 1)
-    halves = torch.tensor([picture.shape[2], picture.shape[1]]) / 2
-    axes = turn(roi[3]) * roi[2] / 2 * torch.tensor([[choice([1, -1])], [1]])
-    placing = (torch.cat([axes, (roi[:2] - halves)[None]]) / halves).T[None]
+    mirrored = choice([False, True])
 
     def crop(size: int, mode: str) -> Tensor:
-        grid = F.affine_grid(placing, [1, 3, size, size], False)
+        grid = grid_of(picture, roi, size)
+        grid = grid.flip(2) if mirrored else grid
         return F.grid_sample((picture - wall)[None], grid, mode, padding, False) + wall
 
     clean = crop(Lite.SIZE, "bilinear")
