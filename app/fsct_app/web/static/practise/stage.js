@@ -2,6 +2,7 @@
 
 import { listCameras, openCamera } from "/fsct/shared/camera.js";
 import { Voice } from "/fsct/shared/voice.js";
+import { request } from "../requests.js";
 import { Display } from "./display.js";
 import { Stream } from "./stream.js";
 
@@ -58,7 +59,12 @@ class Stage extends HTMLElement {
   }
 
   async #refresh() {
-    const { routines, starters } = await (await fetch("/fsct/choices")).json();
+    // If the app has stopped, the activity bar says so, and the last choices stay.
+    const choices = await request("choices")
+      .then((response) => response.json())
+      .catch(() => null);
+    if (!choices) return;
+    const { routines, starters } = choices;
     offer(this.#field("routine"), routines);
     if (this.#chose || this.#demo) return;
     this.#tickPoses(starters);
